@@ -1,0 +1,26 @@
+cmake_minimum_required(VERSION 3.25)
+project(KRT VERSION 0.1.0 DESCRIPTION "Runs OpenCL C kernels on the best device there is" LANGUAGES C)
+
+include(CTest)
+include(GNUInstallDirs)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+    set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra)
+
+# The build tree has the layout of an install tree, so each part finds the others by one relative path.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+set(KRT_PLUGIN_INSTALL_DIR ${CMAKE_INSTALL_LIBDIR}/krt)
+set(KRT_PLUGIN_BUILD_DIR ${PROJECT_BINARY_DIR}/${KRT_PLUGIN_INSTALL_DIR})
+
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
