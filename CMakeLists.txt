@@ -24,3 +24,5 @@ set(KRT_PLUGIN_BUILD_DIR ${PROJECT_BINARY_DIR}/${KRT_PLUGIN_INSTALL_DIR})
 
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
+
+add_subdirectory(backends/cpu)
