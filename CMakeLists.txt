@@ -25,4 +25,21 @@ set(KRT_PLUGIN_BUILD_DIR ${PROJECT_BINARY_DIR}/${KRT_PLUGIN_INSTALL_DIR})
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 
+option(KRT_WERROR "Treat warnings as errors" OFF)
+set(KRT_SANITIZE "" CACHE STRING "Sanitizers to build with: address,undefined or thread")
+if(KRT_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(KRT_SANITIZE)
+    add_compile_options(-fsanitize=${KRT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_link_options(-fsanitize=${KRT_SANITIZE})
+endif()
+
+include(cmake/KrtTargets.cmake)
+
+add_subdirectory(support)
 add_subdirectory(backends/cpu)
+
+if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
+    add_subdirectory(tests)
+endif()
