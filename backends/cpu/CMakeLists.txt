@@ -15,4 +15,5 @@ set_target_properties(krt_llvm PROPERTIES IMPORTED_LOCATION ${KRT_LLVM_LIBRARY}
                                           INTERFACE_INCLUDE_DIRECTORIES ${llvm_includedir})
 
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+add_subdirectory(builtins)
 add_subdirectory(pool)

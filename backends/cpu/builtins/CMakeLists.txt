@@ -1,0 +1,50 @@
+set(KRT_BUILTINS_PACK "" CACHE FILEPATH "builtins.pack of another build of the same source, to use it as it is")
+
+if(KRT_BUILTINS_PACK)
+    set(pack ${KRT_BUILTINS_PACK})
+else()
+    find_file(KRT_LIBCLC nvptx64--.bc PATHS ${PROJECT_SOURCE_DIR}/.deps/libclc/usr/lib/clc NO_DEFAULT_PATH)
+    if(NOT KRT_LIBCLC)
+        message(FATAL_ERROR "libclc 19 is missing: run scripts/setup, or set KRT_LIBCLC to its nvptx64--.bc")
+    endif()
+
+    file(GLOB sources CONFIGURE_DEPENDS library/*.cl)
+    foreach(source IN LISTS sources)
+        get_filename_component(name ${source} NAME_WE)
+        # Defining one overload hides clang's implicit declarations of the others, hence the full header.
+        # Contraction is off because the error-free sums and products must stay as they are written.
+        add_custom_command(OUTPUT ${name}.bc
+            COMMAND ${KRT_CLANG} -x cl -cl-std=CL1.2 -target nvptx64-- -O2 -Xclang -disable-llvm-passes
+                    -cl-no-stdinc -include opencl-c.h
+                    -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt -Wall -Wextra -Werror
+                    -emit-llvm -c ${source} -o ${name}.bc -MD -MF ${name}.d
+            DEPENDS ${source}
+            DEPFILE ${name}.d
+            VERBATIM)
+        list(APPEND bitcode ${name}.bc)
+    endforeach()
+
+    add_executable(krt_builtins_packer packer.c pack.c)
+    target_link_libraries(krt_builtins_packer PRIVATE krt_llvm)
+    set_target_properties(krt_builtins_packer PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+    set(pack ${CMAKE_CURRENT_BINARY_DIR}/builtins.pack)
+    add_custom_command(OUTPUT ${pack}
+        COMMAND krt_builtins_packer ${pack} ${KRT_LIBCLC} ${bitcode}
+        DEPENDS krt_builtins_packer ${KRT_LIBCLC} ${bitcode}
+        COMMENT "Packing the OpenCL C built-ins"
+        VERBATIM)
+endif()
+
+add_library(krt_builtins_link STATIC embedded.c link.c pack.c printf_lower.c)
+set_source_files_properties(embedded.c PROPERTIES
+    OBJECT_DEPENDS ${pack}
+    COMPILE_DEFINITIONS "BUILTINS_PACK_PATH=\"${pack}\"")
+target_link_libraries(krt_builtins_link PUBLIC krt_llvm)
+
+add_library(krt_builtins_host STATIC printf_host.c)
+target_link_libraries(krt_builtins_host PUBLIC ${CMAKE_DL_LIBS})
+
+# Included as "builtins/link.h", since <link.h> is the C library's.
+target_include_directories(krt_builtins_link INTERFACE ..)
+target_include_directories(krt_builtins_host INTERFACE ..)
