@@ -17,3 +17,13 @@ set_target_properties(krt_llvm PROPERTIES IMPORTED_LOCATION ${KRT_LLVM_LIBRARY}
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_subdirectory(builtins)
 add_subdirectory(pool)
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compiler/codegen/CMakeLists.txt)
+    add_subdirectory(compiler/codegen)
+    add_subdirectory(compiler)
+endif()
+
+pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.5)
+krt_add_plugin(cpu buffers.c compilers.c launch.c machine.c plugin.c programs.c protocol.c target.c variants.c workspace.c)
+target_compile_definitions(krt_cpu PRIVATE KRT_CLANG="${KRT_CLANG}" KRT_LINKER="${KRT_LINKER}"
+                           KRT_LLVM_LIBRARY="${KRT_LLVM_LIBRARY}" KRT_CPU_VERSION="${PROJECT_VERSION}")
+target_link_libraries(krt_cpu PRIVATE krt_builtins_host krt_pool PkgConfig::HWLOC)

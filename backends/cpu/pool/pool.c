@@ -7,17 +7,19 @@
  */
 #include "pool.h"
 
+#include "float_mode.h"
+#include "support/clock.h"
+#include "support/thread.h"
+
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 #define LINE_BYTES 128 /* Processors fetch cache lines in pairs. */
@@ -47,10 +49,7 @@ typedef struct slot {
 } slot;
 
 static struct {
-    uint32_t threads;
-    size_t stack_bytes;
-    bool has_cpus;
-    cpu_set_t cpus;
+    pool_settings settings;
     _Atomic uint32_t started; /* Workers; they are numbered from 1. */
     _Atomic uint32_t used_slots;
     atomic_bool starting;
@@ -65,9 +64,7 @@ static struct {
 
 static int64_t now_ns(void)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return time.tv_sec * 1000000000 + time.tv_nsec;
+    return (int64_t)krt_now_ns();
 }
 
 static uint32_t smaller(uint32_t a, uint32_t b)
@@ -147,8 +144,8 @@ static void *worker_main(void *number)
 {
     const uint32_t worker = (uint32_t)(uintptr_t)number;
     pthread_setname_np(pthread_self(), "krt-worker");
-    if (pool.has_cpus)
-        sched_setaffinity(0, sizeof pool.cpus, &pool.cpus);
+    if (pool.settings.cpus)
+        sched_setaffinity(0, pool.settings.cpus_bytes, pool.settings.cpus);
     for (int64_t last_needed = now_ns();;) {
         const uint32_t epoch = atomic_load(&pool.epoch);
         uint32_t done = 0;
@@ -169,22 +166,13 @@ static void *worker_main(void *number)
 /* A worker that cannot start is tried again at a later job. */
 static void start_workers(uint32_t wanted)
 {
-    pthread_attr_t attributes;
     if (atomic_exchange(&pool.starting, true))
         return;
-    if (pthread_attr_init(&attributes) == 0) {
-        sigset_t all, saved;
-        pthread_t thread;
-        sigfillset(&all);
-        pthread_sigmask(SIG_SETMASK, &all, &saved);
-        pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-        if (pool.stack_bytes)
-            pthread_attr_setstacksize(&attributes, pool.stack_bytes);
-        while (pool.started < wanted &&
-               pthread_create(&thread, &attributes, worker_main, (void *)(uintptr_t)(pool.started + 1)) == 0)
-            pool.started++;
-        pthread_sigmask(SIG_SETMASK, &saved, NULL);
-        pthread_attr_destroy(&attributes);
+    for (pthread_t thread; pool.started < wanted; pool.started++) {
+        if (krt_thread_start(&thread, pool.settings.stack_bytes, worker_main, (void *)(uintptr_t)(pool.started + 1)) !=
+            0)
+            break;
+        pthread_detach(thread);
     }
     atomic_store(&pool.starting, false);
 }
@@ -207,7 +195,7 @@ static bool worth_rousing(float work_ns, float price_ns, int64_t now)
 
 static uint32_t choose_width(uint32_t tasks, float work_ns, int64_t now)
 {
-    uint32_t width = smaller(pool.threads, tasks);
+    uint32_t width = smaller(pool.settings.threads, tasks);
     if (work_ns < THREAD_WORTH_NS * (float)width)
         width = (uint32_t)(work_ns / THREAD_WORTH_NS);
     if (width < 2)
@@ -229,7 +217,7 @@ static uint32_t take_slot(void)
     uint32_t taken = atomic_load(&pool.taken_slots), index;
     do {
         index = (uint32_t)__builtin_ctz(~taken);
-        if (index >= smaller(SLOT_COUNT, pool.threads - 1))
+        if (index >= smaller(SLOT_COUNT, pool.settings.threads - 1))
             return SLOT_COUNT;
     } while (!atomic_compare_exchange_weak(&pool.taken_slots, &taken, taken | 1u << index));
     for (uint32_t used = atomic_load(&pool.used_slots); used <= index;)
@@ -271,7 +259,7 @@ static void await(slot *job, int64_t since)
 static void record_cost(const pool_job *job, int64_t elapsed_ns, uint32_t tasks)
 {
     const float known = atomic_load_explicit(job->cost, memory_order_relaxed);
-    const float measured = (float)elapsed_ns * (float)job->count / ((float)tasks * job->units);
+    const float measured = (float)elapsed_ns * (float)job->count / ((float)tasks * (float)job->units);
     if (measured > 1.25F * known || measured < 0.8F * known)
         atomic_store_explicit(job->cost, measured, memory_order_relaxed);
 }
@@ -295,9 +283,10 @@ static bool share_out(const pool_job *job, uint32_t first, float work_ns, int64_
     return true;
 }
 
-void pool_run(const pool_job *job)
+/* Not inlined, so that none of its arithmetic moves out into the application's floating-point mode. */
+__attribute__((noinline)) static void run(const pool_job *job)
 {
-    if (pool.threads == 1 || job->count == 1) {
+    if (pool.settings.threads == 1 || job->count == 1) {
         job->task(job->context, 0, job->count, 0);
         return;
     }
@@ -305,10 +294,10 @@ void pool_run(const pool_job *job)
      * The last launch is only a guess at this one, whose arguments may ask for far more work. So a caller that
      * stays alone times a first piece and thinks again, and goes on in pieces while much is left.
      */
-    const uint32_t piece = (job->count - 1) / (4 * pool.threads) + 1;
+    const uint32_t piece = (job->count - 1) / (4 * pool.settings.threads) + 1;
     const int64_t start = now_ns();
     int64_t now = start;
-    float work_ns = atomic_load_explicit(job->cost, memory_order_relaxed) * job->units;
+    float work_ns = atomic_load_explicit(job->cost, memory_order_relaxed) * (float)job->units;
     for (uint32_t done = 0; done < job->count;) {
         const bool reconsider = !done || work_ns >= WAKE_WORTH_NS;
         if (reconsider && share_out(job, done, work_ns, now))
@@ -322,6 +311,17 @@ void pool_run(const pool_job *job)
     record_cost(job, now - start, job->count);
 }
 
+void pool_run(const pool_job *job)
+{
+    /* Workers are started from within, and inherit the mode. */
+    const float_mode callers = float_mode_get();
+    if (!float_mode_is_default(callers))
+        float_mode_set(FLOAT_MODE_DEFAULT);
+    run(job);
+    if (float_mode_get() != callers)
+        float_mode_set(callers);
+}
+
 static void forget_workers_and_jobs(void)
 {
     pool.started = 0;
@@ -329,7 +329,7 @@ static void forget_workers_and_jobs(void)
     pool.sleepers = 0;
     pool.taken_slots = 0;
     for (uint32_t i = 0; i < pool.used_slots; i++)
-        memset(pool.slots[i].shares, 0, pool.threads * sizeof(share));
+        memset(pool.slots[i].shares, 0, pool.settings.threads * sizeof(share));
 }
 
 int pool_init(const pool_settings *settings)
@@ -343,10 +343,6 @@ int pool_init(const pool_settings *settings)
     memset(shares, 0, bytes);
     for (size_t i = 0; i < SLOT_COUNT; i++)
         pool.slots[i].shares = shares + i * settings->threads;
-    pool.threads = settings->threads;
-    pool.stack_bytes = settings->stack_bytes;
-    pool.has_cpus = settings->cpus != NULL;
-    if (settings->cpus)
-        pool.cpus = *settings->cpus;
+    pool.settings = *settings;
     return 0;
 }

@@ -9,9 +9,11 @@
 #define POOL_MAX_THREADS 1024u
 
 typedef struct pool_settings {
-    uint32_t threads;      /* The caller included: from 1 to POOL_MAX_THREADS. */
-    size_t stack_bytes;    /* Of each worker, or 0 for the default. */
-    const cpu_set_t *cpus; /* Where workers may run, or NULL for wherever the thread that starts them may. */
+    uint32_t threads;   /* The caller included: from 1 to POOL_MAX_THREADS. */
+    size_t stack_bytes; /* Of each worker, or 0 for the default. */
+    const cpu_set_t
+        *cpus; /* Where workers may run, or NULL for wherever the thread that starts them may. Not copied. */
+    size_t cpus_bytes;
 } pool_settings;
 
 /* Runs the tasks from `begin` up to `end`. `worker` is 0 on the caller's thread. */
@@ -24,7 +26,7 @@ typedef struct pool_job {
     pool_task *task;
     void *context;
     uint32_t count; /* Tasks; at least 1. */
-    float units;    /* The size of the whole job, in any unit that its time is proportional to. */
+    uint64_t units; /* The size of the whole job, in any unit that its time is proportional to. */
     pool_cost *cost;
 } pool_job;
 
@@ -34,6 +36,7 @@ int pool_init(const pool_settings *settings);
 /*
  * Runs each task once and returns when all have finished. The caller works too, and works alone where that is
  * quicker or no worker can be started. Any number of threads may call this at once, and so may the child of a fork.
+ * Tasks run in the default floating-point mode, and the caller gets its own mode and flags back.
  */
 void pool_run(const pool_job *job);
 

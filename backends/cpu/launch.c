@@ -1,0 +1,191 @@
+/* launch.c: picks a kernel's variant, cuts the range into tiles, and has the pool run them. */
+#include "cpu.h"
+
+#include <string.h>
+
+#define CHOSEN_GROUP_ITEMS 256u
+/* Inner axes stay whole, which makes for long rows, while the outer ones give this many tiles for each thread. */
+#define ENOUGH_TILES_PER_THREAD 16u
+#define MAX_TILES ((uint64_t)1 << 24)
+/* A page keeps one thread's prefetching out of the next thread's scratch area. */
+#define SCRATCH_SPACING 4096u
+
+typedef struct tiled_axis {
+    uint32_t axis;
+    uint32_t tiles;
+    uint32_t inner_tiles; /* In each of its own, over the axes further in. */
+    uint64_t tile_size;
+} tiled_axis;
+
+/* Tiles are numbered with the innermost axis running fastest. */
+typedef struct job {
+    krt_cpu_entry *entry;
+    char *callers_stack;
+    char *scratch;
+    size_t scratch_stride;
+    uint64_t extent[3];
+    tiled_axis axes[3]; /* From the innermost. */
+    krt_cpu_launch launch;
+    krt_cpu_argument arguments[KRT_MAX_PARAMS];
+} job;
+
+static uint64_t divide_up(uint64_t a, uint64_t b)
+{
+    return (a - 1) / b + 1;
+}
+
+/* Returns the number of tiles. */
+static uint32_t cut_into_tiles(job *run, const krt_cpu_layout *layout)
+{
+    uint32_t count = 1;
+    memcpy(run->extent, layout->counts_groups ? run->launch.groups : run->launch.global, sizeof run->extent);
+    for (int level = 2; level >= 0; level--) {
+        const uint32_t axis = layout->axes[level];
+        const uint64_t extent = run->extent[axis], step = layout->step[axis];
+        uint64_t size = extent, tiles = 1;
+        if (extent > step && count < ENOUGH_TILES_PER_THREAD * cpu.threads) {
+            size = step;
+            while ((tiles = divide_up(extent, size)) > MAX_TILES / count)
+                size *= 2;
+        }
+        run->axes[level] = (tiled_axis){axis, (uint32_t)tiles, 1, size};
+        count *= (uint32_t)tiles;
+    }
+    run->axes[1].inner_tiles = run->axes[0].tiles;
+    run->axes[2].inner_tiles = run->axes[0].tiles * run->axes[1].tiles;
+    return count;
+}
+
+/* The largest box that starts at tile `begin` and stops by `end`. Returns the number of tiles in it. */
+static uint32_t next_box(const job *run, uint32_t begin, uint32_t end, krt_cpu_box *box)
+{
+    uint32_t rest = begin, taken = 0;
+    for (int level = 2; level >= 0; level--) {
+        const tiled_axis *cut = &run->axes[level];
+        uint32_t first = 0, count = cut->tiles;
+        if (!taken && cut->tiles > 1) {
+            first = rest / cut->inner_tiles;
+            rest %= cut->inner_tiles;
+            count = 1;
+            if (!rest && end - begin >= cut->inner_tiles) {
+                count = (end - begin) / cut->inner_tiles;
+                count = count < cut->tiles - first ? count : cut->tiles - first;
+                taken = count * cut->inner_tiles;
+            }
+        }
+        box->begin[cut->axis] = first * cut->tile_size;
+        box->end[cut->axis] = first + count == cut->tiles ? run->extent[cut->axis] : (first + count) * cut->tile_size;
+    }
+    return taken ? taken : 1;
+}
+
+static void run_tiles(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    const job *run = context;
+    char *scratch = run->scratch_stride ? run->scratch + worker * run->scratch_stride : NULL;
+    for (krt_cpu_box box; begin < end;) {
+        begin += next_box(run, begin, end, &box);
+        if (worker)
+            run->entry(&run->launch, run->arguments, scratch, &box);
+        else
+            cpu_call_on_stack(&run->launch, run->arguments, scratch, &box, run->entry, run->callers_stack);
+    }
+}
+
+static uint64_t count_items(const uint64_t size[3])
+{
+    uint64_t items;
+    return __builtin_mul_overflow(size[0], size[1], &items) || __builtin_mul_overflow(items, size[2], &items)
+               ? UINT64_MAX
+               : items;
+}
+
+static void describe_range(const cpu_kernel *kernel, const krt_range *range, krt_cpu_launch *launch)
+{
+    static const size_t max_local[3] = {CPU_MAX_GROUP_ITEMS, CPU_MAX_GROUP_ITEMS, CPU_MAX_GROUP_ITEMS};
+    size_t local[3] = {range->local[0], range->local[1], range->local[2]};
+    launch->dimensions = range->dimensions;
+    for (int axis = 0; axis < 3; axis++) {
+        launch->global[axis] = range->global[axis];
+        launch->offset[axis] = range->offset[axis];
+    }
+    if (!local[0] && kernel->uses_group) {
+        /* Small ranges get smaller groups, so that each thread has one. */
+        size_t items = CHOSEN_GROUP_ITEMS;
+        while (items > CPU_GROUP_MULTIPLE && items * cpu.threads > count_items(launch->global))
+            items /= 2;
+        cpu.host->choose_local(range->global, max_local, items, CPU_GROUP_MULTIPLE, local);
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        launch->local[axis] = local[axis] ? local[axis] : 1;
+        launch->groups[axis] = local[axis] > 1 ? range->global[axis] / local[axis] : range->global[axis];
+    }
+}
+
+static krt_cpu_variant best_variant(const cpu_kernel *kernel, const krt_launch *launch, const krt_cpu_launch *range)
+{
+    krt_cpu_variant variant = {.lanes = cpu.target.lanes};
+    bool compact = true;
+    uint64_t total_bytes = 0;
+    for (size_t i = 0; i < launch->memory_count; i++) {
+        compact &= launch->memories[i].bytes <= KRT_CPU_COMPACT_LIMIT;
+        total_bytes += launch->memories[i].bytes;
+    }
+    for (unsigned axis = 0; axis < 3; axis++) {
+        compact &= range->global[axis] <= KRT_CPU_COMPACT_LIMIT &&
+                   range->offset[axis] <= KRT_CPU_COMPACT_LIMIT - range->global[axis];
+        variant.long_axes |= (uint32_t)(range->global[axis] >= KRT_CPU_LONG_AXIS) << axis;
+        variant.local[axis] = kernel->uses_group ? (uint32_t)range->local[axis] : 0;
+    }
+    variant.long_axes = variant.long_axes ? variant.long_axes : 1;
+    variant.facts = (launch->aliased ? 0 : KRT_CPU_DISJOINT) | (compact ? KRT_CPU_COMPACT : 0) |
+                    (total_bytes > cpu.machine.cache_bytes ? KRT_CPU_EXCEEDS_CACHE : 0);
+    return variant;
+}
+
+/* Returns the scratch memory that one thread needs. */
+static uint64_t bind_arguments(job *run, const krt_launch *launch, const krt_cpu_layout *layout)
+{
+    uint64_t scratch_bytes = krt_cpu_scratch_bytes(layout, count_items(run->launch.local));
+    for (size_t i = 0; i < launch->binding_count; i++) {
+        const krt_binding *binding = &launch->bindings[i];
+        if (binding->kind == KRT_BIND_MEMORY) {
+            const krt_memory *memory = &launch->memories[binding->memory];
+            const cpu_buffer *buffer = memory->buffer;
+            run->arguments[i].address = buffer ? buffer->data + memory->offset : memory->host;
+        } else if (binding->kind == KRT_BIND_VALUE) {
+            run->arguments[i].address = binding->value;
+        } else {
+            run->arguments[i].local_offset = cpu_round_up(scratch_bytes, KRT_CPU_SCRATCH_ALIGNMENT);
+            scratch_bytes = run->arguments[i].local_offset + binding->bytes;
+        }
+    }
+    return cpu_round_up(scratch_bytes, SCRATCH_SPACING);
+}
+
+krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_completion *done)
+{
+    (void)device;
+    job run;
+    cpu_variant *variant;
+    const cpu_workspace *workspace;
+    describe_range(kernel, &launch->range, &run.launch);
+    krt_status status = cpu_find_variant(kernel, best_variant(kernel, launch, &run.launch), &variant);
+    if (status != KRT_OK)
+        return status;
+    /* The caller provides for every thread, so nothing can fail once the kernel has started. */
+    run.scratch_stride = bind_arguments(&run, launch, &variant->layout);
+    status = cpu_find_workspace(run.scratch_stride * cpu.threads, &workspace);
+    if (status != KRT_OK)
+        return status;
+    run.entry = variant->entry;
+    run.callers_stack = workspace->stack_top;
+    run.scratch = workspace->scratch;
+
+    const uint32_t tiles = cut_into_tiles(&run, &variant->layout);
+    const uint64_t start = done->timed ? krt_now_ns() : 0;
+    pool_run(&(pool_job){run_tiles, &run, tiles, count_items(run.launch.global), &variant->cost});
+    if (done->timed)
+        done->timings.run = krt_now_ns() - start;
+    return KRT_OK;
+}

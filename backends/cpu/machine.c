@@ -1,0 +1,163 @@
+/* machine.c: how many processors this process may use, and what they are. */
+#include "cpu.h"
+#include "support/file.h"
+#include "support/hash.h"
+
+#include <errno.h>
+#include <hwloc.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define SMALL_FILE_BYTES 65536
+#define UNKNOWN_CACHE_BYTES ((uint64_t)8 << 20)
+
+/* What hwloc says of the processors in an affinity mask. */
+typedef struct topology {
+    uint32_t online;
+    uint32_t in_cpuset;
+    uint32_t in_mask;
+    uint64_t cache_bytes; /* Of the last level, over all of them. */
+    char name[sizeof cpu.machine.name];
+    char vendor[sizeof cpu.machine.vendor];
+} topology;
+
+/* A missing file reads as "". Tests move /proc and /sys with KRT_TEST_ROOT. */
+static const char *read_system_file(krt_text *text, const char *top, const char *folder, const char *name)
+{
+    char path[PATH_MAX];
+    const char *root = secure_getenv("KRT_TEST_ROOT");
+    snprintf(path, sizeof path, "%s%s%s/%s", root ? root : "", top, folder, name);
+    krt_text_set_length(text, 0);
+    return krt_read_file(path, SMALL_FILE_BYTES, text) == 0 ? krt_text_string(text) : "";
+}
+
+/* In whole processors, rounded up; UINT_MAX for none. */
+static unsigned group_quota(krt_text *text, bool unified, const char *group)
+{
+    char *rest;
+    const char *top = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu";
+    const long quota = strtol(read_system_file(text, top, group, unified ? "cpu.max" : "cpu.cfs_quota_us"), &rest, 10);
+    if (quota <= 0)
+        return UINT_MAX;
+    const long period = strtol(unified ? rest : read_system_file(text, top, group, "cpu.cfs_period_us"), NULL, 10);
+    return period > 0 && quota / period < INT_MAX ? (unsigned)((quota - 1) / period + 1) : UINT_MAX;
+}
+
+/* hwloc does not read quotas. Every ancestor's applies, and in a container only the topmost folder may exist. */
+static bool find_quota(unsigned *smallest)
+{
+    krt_text groups = {0}, text = {0};
+    char *rest = *read_system_file(&groups, "/proc/self", "", "cgroup") ? groups.data : NULL;
+    *smallest = UINT_MAX;
+    for (char *line; (line = strsep(&rest, "\n"));) {
+        strsep(&line, ":");
+        char *controllers = strsep(&line, ":"), *group = line;
+        const bool unified = group && !*controllers;
+        bool applies = unified;
+        for (const char *name; group && (name = strsep(&controllers, ","));)
+            applies |= strcmp(name, "cpu") == 0;
+        for (char *slash = group; applies && slash;) {
+            const unsigned quota = group_quota(&text, unified, group);
+            *smallest = quota < *smallest ? quota : *smallest;
+            if ((slash = strrchr(group, '/')))
+                *slash = '\0';
+        }
+    }
+    const bool failed = groups.failed || text.failed;
+    krt_text_free(&groups);
+    krt_text_free(&text);
+    return !failed;
+}
+
+static void copy_info(hwloc_topology_t tree, const char *key, const char *otherwise, char *to, size_t size)
+{
+    const char *value = NULL;
+    for (hwloc_obj_t part = hwloc_get_obj_by_type(tree, HWLOC_OBJ_PU, 0); part && !value; part = part->parent)
+        value = hwloc_obj_get_info_by_name(part, key);
+    snprintf(to, size, "%s", value ? value : otherwise);
+    for (size_t length = strlen(to); length && to[length - 1] == ' '; length--)
+        to[length - 1] = '\0';
+}
+
+static void describe(hwloc_topology_t tree, hwloc_bitmap_t mask, topology *found)
+{
+    found->online = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
+    found->in_cpuset = (uint32_t)hwloc_bitmap_weight(hwloc_topology_get_allowed_cpuset(tree));
+    found->in_mask = (uint32_t)hwloc_get_nbobjs_by_type(tree, HWLOC_OBJ_PU);
+    if (hwloc_topology_restrict(tree, mask, 0) == 0)
+        found->in_mask = (uint32_t)hwloc_get_nbobjs_by_type(tree, HWLOC_OBJ_PU);
+    for (hwloc_obj_type_t level = HWLOC_OBJ_L3CACHE; level >= HWLOC_OBJ_L2CACHE && !found->cache_bytes; level--)
+        for (hwloc_obj_t cache = NULL; (cache = hwloc_get_next_obj_by_type(tree, level, cache));)
+            found->cache_bytes += cache->attr->cache.size;
+    copy_info(tree, "CPUModel", "CPU", found->name, sizeof found->name);
+    copy_info(tree, "CPUVendor", "", found->vendor, sizeof found->vendor);
+}
+
+static bool ask_hwloc(const cpu_machine *machine, topology *found)
+{
+    hwloc_topology_t tree;
+    if (hwloc_topology_init(&tree) != 0)
+        return false;
+    hwloc_bitmap_t mask = hwloc_bitmap_alloc();
+    /* Without this flag, hwloc visits each processor by changing the calling thread's affinity. */
+    const bool loaded = mask &&
+                        hwloc_bitmap_from_ulongs(mask, sizeof machine->cpus / (sizeof(unsigned long)),
+                                                 (const unsigned long *)machine->cpus) == 0 &&
+                        hwloc_topology_set_flags(tree, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING) == 0 &&
+                        hwloc_topology_load(tree) == 0;
+    if (loaded)
+        describe(tree, mask, found);
+    hwloc_bitmap_free(mask);
+    hwloc_topology_destroy(tree);
+    return loaded;
+}
+
+/* hwloc opens its plugins and reads a dozen files for each processor, so its answer is kept until the next boot. */
+static bool find_topology(const cpu_machine *machine, topology *found)
+{
+    krt_text boot = {0};
+    krt_key key = krt_hash_string(cpu.target.key, "cpu topology " KRT_CPU_VERSION);
+    key = krt_hash_string(key, read_system_file(&boot, "/proc/sys/kernel/random", "", "boot_id"));
+    key = krt_hash(key, machine->cpus, sizeof machine->cpus);
+    const bool cacheable = boot.length > 0;
+    krt_text_free(&boot);
+
+    void *cached = NULL;
+    size_t bytes = 0;
+    const bool known = cacheable && cpu.host->cache_load(key, &cached, &bytes) && bytes == sizeof *found;
+    if (known)
+        memcpy(found, cached, bytes);
+    free(cached);
+    if (!known && !ask_hwloc(machine, found))
+        return false;
+    if (!known && cacheable)
+        cpu.host->cache_store(key, found, sizeof *found);
+    return true;
+}
+
+krt_status cpu_find_machine(cpu_machine *machine)
+{
+    /* A thread that its application has pinned does not speak for the process. */
+    cpu_set_t main_thread[sizeof machine->cpus / sizeof *machine->cpus];
+    sched_getaffinity(0, sizeof machine->cpus, machine->cpus);
+    if (sched_getaffinity(getpid(), sizeof main_thread, main_thread) == 0)
+        CPU_OR_S(sizeof machine->cpus, machine->cpus, machine->cpus, main_thread);
+
+    topology found;
+    unsigned quota;
+    memset(&found, 0, sizeof found);
+    if (!find_topology(machine, &found) || !find_quota(&quota))
+        return cpu_out_of_memory("the list of processors");
+    machine->usable = quota < found.in_mask ? quota : found.in_mask;
+    machine->limit = quota < found.in_mask             ? "the CPU quota"
+                     : found.in_mask < found.in_cpuset ? "the affinity mask"
+                     : found.in_cpuset < found.online  ? "the cpuset"
+                                                       : NULL;
+    machine->cache_bytes = found.cache_bytes ? found.cache_bytes : UNKNOWN_CACHE_BYTES;
+    memcpy(machine->name, found.name, sizeof found.name);
+    memcpy(machine->vendor, found.vendor, sizeof found.vendor);
+    return KRT_OK;
+}

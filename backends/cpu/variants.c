@@ -1,0 +1,174 @@
+/* variants.c: a kernel's machine code, compiled for the kinds of launch that it gets. */
+#include "builtins/printf_host.h"
+#include "cpu.h"
+#include "support/file.h"
+#include "support/hash.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Later local sizes share code that takes any, so a program whose sizes keep changing stops compiling. */
+#define MAX_LOCAL_SIZES 4u
+#define LIBRARY_PATH_BYTES 256
+
+/*
+ * dlopen gives back the old library for a name that it has seen, and descriptor numbers come round again. Spelling a
+ * serial number into the path, as "./" and "/", lets each descriptor be closed instead of held for as long as its code.
+ * The path has the thread's number, not "self", so that a debugger finds the file too.
+ */
+static void write_unique_path(int descriptor, char path[LIBRARY_PATH_BYTES])
+{
+    static _Atomic uint64_t serial;
+    char thread[64] = "";
+    int length = snprintf(path, LIBRARY_PATH_BYTES, "/proc/%s/fd/",
+                          readlink("/proc/thread-self", thread, sizeof thread - 1) > 0 ? thread : "self");
+    for (uint64_t bits = ++serial; bits; bits >>= 1)
+        length += sprintf(path + length, bits & 1 ? "./" : "/");
+    sprintf(path + length, "%d", descriptor);
+}
+
+/* From memory, since the cache may be on a disk that forbids running code. */
+static krt_status load_library(const char *name, const char *code, size_t bytes, cpu_variant *variant)
+{
+    char path[LIBRARY_PATH_BYTES];
+    snprintf(path, 128, "krt-kernel-%s", name);
+    const int descriptor = memfd_create(path, MFD_CLOEXEC);
+    const int error = descriptor < 0 ? errno : krt_write_all(descriptor, code, bytes);
+    if (!error) {
+        write_unique_path(descriptor, path);
+        variant->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    }
+    if (descriptor >= 0)
+        close(descriptor);
+    if (error)
+        return cpu.host->fail(KRT_ERROR_OUT_OF_MEMORY,
+                              "out of memory or descriptors for the code of kernel '%s' (%s); free some", name,
+                              krt_errno_text(error));
+    if (!variant->library)
+        return cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE,
+                              "cannot load the code of kernel '%s': %s; check that /proc is mounted, and that the "
+                              "process has memory and descriptors to spare and may run code from memory",
+                              name, dlerror());
+
+    const void *entry = dlsym(variant->library, KRT_CPU_ENTRY_SYMBOL);
+    const krt_cpu_layout *layout = dlsym(variant->library, KRT_CPU_LAYOUT_SYMBOL);
+    if (!entry || !layout || layout->abi_version != KRT_CPU_ABI_VERSION)
+        return cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE,
+                              COMPILER_PROGRAM " and cpu.so are from different builds; install KRT again");
+    memcpy(&variant->entry, &entry, sizeof entry);
+    variant->layout = *layout;
+    builtins_connect_printf(variant->library);
+    return KRT_OK;
+}
+
+/* Gives a cache entry: the compiler's remark, a NUL, and the shared object. */
+static krt_status compile(const cpu_kernel *kernel, const krt_cpu_variant *assumes, krt_text *entry)
+{
+    const cpu_program *program = kernel->program;
+    const uint64_t bitcode = ((const image_header *)program->image)->bitcode;
+    char subject[160], target[32];
+    snprintf(subject, sizeof subject, "kernel '%.128s'", kernel->name);
+    snprintf(target, sizeof target, "%s%s", cpu.target.native ? NATIVE_WITHIN : "", cpu.target.cpu);
+    message request = {.kind = REQUEST_KERNEL}, reply;
+    request.fields[KERNEL_BITCODE] = (message_field){program->image + bitcode, program->image_bytes - bitcode};
+    request.fields[KERNEL_NAME] = (message_field){kernel->name, strlen(kernel->name)};
+    request.fields[KERNEL_VARIANT] = (message_field){(const char *)assumes, sizeof *assumes};
+    request.fields[KERNEL_CPU] = (message_field){target, strlen(target)};
+    const krt_status status = cpu_compile(&request, subject, &reply);
+    if (status != KRT_OK)
+        return status;
+    krt_text_append(entry, reply.fields[REPLY_TEXT].data, strlen(reply.fields[REPLY_TEXT].data) + 1);
+    krt_text_append(entry, reply.fields[REPLY_RESULT].data, reply.fields[REPLY_RESULT].size);
+    free(reply.storage);
+    return entry->failed ? cpu_out_of_memory("a kernel's code") : KRT_OK;
+}
+
+static krt_status obtain_code(const cpu_kernel *kernel, cpu_variant *variant)
+{
+    krt_key key = krt_hash(kernel->program->key, &cpu.target.key, sizeof cpu.target.key);
+    key = krt_hash(krt_hash_string(key, kernel->name), &variant->assumes, sizeof variant->assumes);
+    krt_text entry = {0};
+    void *loaded = NULL;
+    const bool cached = kernel->program->cacheable && cpu.host->cache_load(key, &loaded, &entry.length);
+    entry.data = loaded;
+    krt_status status = cached ? KRT_OK : compile(kernel, &variant->assumes, &entry);
+    if (status == KRT_OK) {
+        const char *remark = krt_text_string(&entry);
+        const size_t start = strlen(remark) + 1;
+        if (!cached && kernel->program->cacheable)
+            cpu.host->cache_store(key, entry.data, entry.length);
+        cpu.host->log(KRT_LOG_INFO, "cpu: kernel '%s' (%s): %s", kernel->name, cached ? "cached" : "compiled", remark);
+        status = load_library(kernel->name, remark + start, entry.length - start, variant);
+    }
+    krt_text_free(&entry);
+    return status;
+}
+
+void cpu_release_variant(cpu_variant *variant)
+{
+    if (variant->library)
+        dlclose(variant->library);
+    free(variant);
+}
+
+static cpu_variant *find_exact(const cpu_kernel *kernel, unsigned count, const krt_cpu_variant *wanted)
+{
+    for (unsigned i = 0; i < count; i++)
+        if (memcmp(&kernel->variants[i]->assumes, wanted, sizeof *wanted) == 0)
+            return kernel->variants[i];
+    return NULL;
+}
+
+/* Where the bounds leave no room for `wanted`, weakens it. The last place is kept for the generic variant. */
+static cpu_variant *find_loaded(const cpu_kernel *kernel, krt_cpu_variant *wanted)
+{
+    const unsigned count = atomic_load_explicit(&kernel->variant_count, memory_order_acquire);
+    cpu_variant *found = find_exact(kernel, count, wanted);
+    if (found)
+        return found;
+    unsigned local_sizes = 0;
+    for (unsigned i = 0; i < count; i++)
+        local_sizes += kernel->variants[i]->assumes.local[0] != 0;
+    const bool full = count + 1 >= CPU_MAX_VARIANTS;
+    if (full || local_sizes >= MAX_LOCAL_SIZES) {
+        memset(wanted->local, 0, sizeof wanted->local);
+        found = find_exact(kernel, count, wanted);
+    }
+    if (found || !full)
+        return found;
+    *wanted = (krt_cpu_variant){.lanes = wanted->lanes};
+    return find_exact(kernel, count, wanted);
+}
+
+static krt_status add_variant(cpu_kernel *kernel, const krt_cpu_variant *wanted, cpu_variant **variant)
+{
+    cpu_variant *added = calloc(1, sizeof *added);
+    if (!added)
+        return cpu_out_of_memory("a kernel's code");
+    added->assumes = *wanted;
+    const krt_status status = obtain_code(kernel, added);
+    if (status != KRT_OK) {
+        cpu_release_variant(added);
+        return status;
+    }
+    kernel->variants[kernel->variant_count] = *variant = added;
+    kernel->variant_count++;
+    return KRT_OK;
+}
+
+krt_status cpu_find_variant(cpu_kernel *kernel, krt_cpu_variant wanted, cpu_variant **variant)
+{
+    if ((*variant = find_loaded(kernel, &wanted)))
+        return KRT_OK;
+    cpu_take_turn(&kernel->turn);
+    *variant = find_loaded(kernel, &wanted);
+    const krt_status status = *variant ? KRT_OK : add_variant(kernel, &wanted, variant);
+    cpu_end_turn(&kernel->turn);
+    return status;
+}
