@@ -38,6 +38,7 @@ endif()
 include(cmake/KrtTargets.cmake)
 
 add_subdirectory(support)
+add_subdirectory(core)
 add_subdirectory(backends/cpu)
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)

@@ -1,0 +1,37 @@
+/* arguments.h: checking a run's arguments against the kernel's parameters, and turning them into a krt_launch. */
+#ifndef KRT_CORE_ARGUMENTS_H
+#define KRT_CORE_ARGUMENTS_H
+
+#include "unit.h"
+
+typedef union scalar {
+    uint8_t as_uchar;
+    uint16_t as_ushort;
+    uint32_t as_uint;
+    uint64_t as_ulong;
+    float as_float;
+    double as_double;
+} scalar;
+
+/*
+ * The caller gives each array room for one item per argument.
+ * Until its buffer is locked, a memory's `buffer` is the krt_buffer and not yet the backend's.
+ */
+typedef struct bound_arguments {
+    krt_launch launch;
+    krt_binding *bindings;
+    krt_memory *memories;
+    scalar *scalars;
+    bool is_local_fixed;
+    bool has_buffers;
+    bool needs_private_copies; /* Const host memory meets a parameter that is not const. */
+    uint64_t host_bytes;
+    uint64_t local_bytes;
+} bound_arguments;
+
+/* There is an argument for each parameter. Messages leave out the kernel's name. */
+krt_status bind_arguments(const instance *kernel, const krt_arg *args, bound_arguments *bound, setback *why);
+
+krt_status refuse_argument_count(const instance *kernel, size_t count);
+
+#endif

@@ -1,0 +1,262 @@
+#include "fallback.h"
+
+#include "discovery.h"
+#include "errors.h"
+#include "log.h"
+#include "need.h"
+#include "settings.h"
+#include "support/hash.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A device that was passed over. */
+typedef struct detour {
+    struct detour *next;
+    failed_try failed;
+    bool was_tried; /* False if an earlier call's refusal was taken on trust. */
+    char message[];
+} detour;
+
+typedef struct search {
+    const krt_need *need;
+    device_task *task;
+    void *context;
+    detour *detours;
+    krt_device *last; /* Where the task ended, if it has. */
+    krt_status status;
+} search;
+
+/* The first candidate, once it has worked. Most calls need look no further. */
+static _Atomic(krt_device *) favourite;
+
+static void end_search(search *state, krt_device *device, krt_status status)
+{
+    state->last = device;
+    state->status = status;
+}
+
+static bool is_over(const search *state)
+{
+    return state->last || state->status != KRT_OK;
+}
+
+static void add_detour(search *state, const failed_try *failed, bool was_tried, const char *message)
+{
+    const size_t bytes = strlen(message) + 1;
+    detour *added = malloc(sizeof *added + bytes);
+    if (!added) {
+        end_search(state, NULL, fail_no_memory());
+        return;
+    }
+    added->next = NULL;
+    added->failed = *failed;
+    added->was_tried = was_tried;
+    memcpy(added->message, message, bytes);
+    detour **end = &state->detours;
+    while (*end)
+        end = &(*end)->next;
+    *end = added;
+}
+
+static void pass_over(search *state, const failed_try *failed)
+{
+    if (failed->why == SETBACK_UNAVAILABLE)
+        device_refuse(failed->device);
+    add_detour(state, failed, true, krt_last_error());
+}
+
+static krt_status open_and_run(krt_device *device, device_task *task, void *context, setback *why)
+{
+    const krt_status status = device_open(device);
+    if (status != KRT_OK && status != KRT_ERROR_OUT_OF_MEMORY)
+        *why = SETBACK_UNAVAILABLE;
+    return status == KRT_OK ? task(device, context, why) : status;
+}
+
+static void try_device(search *state, krt_device *device)
+{
+    failed_try outcome = {.device = device};
+    outcome.status = open_and_run(device, state->task, state->context, &outcome.why);
+    if (outcome.status == KRT_OK || outcome.why == SETBACK_NONE)
+        end_search(state, device, outcome.status);
+    else
+        pass_over(state, &outcome);
+}
+
+static void consider(search *state, krt_device *device)
+{
+    for (const detour *each = state->detours; each; each = each->next)
+        if (each->failed.device == device)
+            return;
+    if (!device->is_refused) {
+        try_device(state, device);
+        return;
+    }
+    krt_text refusal = {0};
+    device_add_refusal(device, &refusal);
+    if (refusal.failed)
+        end_search(state, NULL, fail_no_memory());
+    else
+        add_detour(state, &(failed_try){device, KRT_ERROR_DEVICE_UNAVAILABLE, SETBACK_UNAVAILABLE}, false,
+                   refusal.data);
+    krt_text_free(&refusal);
+}
+
+static void search_by_rank(search *state)
+{
+    krt_device *device = NULL;
+    while (!is_over(state)) {
+        objection against;
+        state->status = next_device(device, &device);
+        if (state->status != KRT_OK || !device)
+            return;
+        state->status = judge_device(device, state->need, &against);
+        if (state->status == KRT_OK && !against.reason[0])
+            consider(state, device);
+    }
+}
+
+static void search_by_score(search *state)
+{
+    standing *standings = NULL;
+    size_t count = 0;
+    state->status = rank_devices(state->need, &standings, &count);
+    for (size_t i = 0; i < count && !is_over(state); i++)
+        if (!standings[i].against.reason[0])
+            consider(state, standings[i].device);
+    free(standings);
+}
+
+/* With nothing else left, a device that failed in an earlier call gets another chance. */
+static void retry_refused(search *state)
+{
+    for (detour **link = &state->detours; *link && !is_over(state);) {
+        detour *each = *link;
+        if (each->was_tried) {
+            link = &each->next;
+            continue;
+        }
+        krt_device *device = each->failed.device;
+        *link = each->next;
+        free(each);
+        device->is_refused = false;
+        try_device(state, device);
+    }
+}
+
+static void warn_of_hidden_gpu(const char *backend, const rejection *rejected, void *context)
+{
+    const krt_device *used = context;
+    if (rejected->hides_gpu)
+        log_message(KRT_LOG_WARN, "using " DEVICE_FORMAT ", not a GPU. %s: %.*s; %s%s", DEVICE_NAMES(used), backend,
+                    (int)strcspn(rejected->reason, "\n"), rejected->reason, rejected->fix[0] ? "fix: " : "",
+                    rejected->fix[0] ? rejected->fix : "run `krt doctor`");
+}
+
+static void report(const search *state)
+{
+    static atomic_bool has_started;
+    for (const detour *each = state->detours; each && logs(KRT_LOG_WARN); each = each->next) {
+        const uintptr_t cause[] = {(uintptr_t)each->failed.device, each->failed.why};
+        if (is_new_warning(krt_hash((krt_key){0}, cause, sizeof cause)))
+            log_message(KRT_LOG_WARN, "using " DEVICE_FORMAT " instead of " DEVICE_FORMAT ": %s",
+                        DEVICE_NAMES(state->last), DEVICE_NAMES(each->failed.device), each->message);
+    }
+    const bool asked_for_it = state->need && (state->need->kind || state->need->backend || state->need->score);
+    if (asked_for_it || atomic_exchange(&has_started, true))
+        return;
+    log_message(KRT_LOG_INFO, "chose " DEVICE_FORMAT, DEVICE_NAMES(state->last));
+    if (state->last->info.kind == KRT_KIND_CPU && !settings.device && logs(KRT_LOG_WARN))
+        visit_rejections(warn_of_hidden_gpu, state->last);
+}
+
+static krt_status fail_with_explanation(const krt_need *need)
+{
+    char *text = NULL;
+    krt_status status = krt_explain(need, &text);
+    if (status == KRT_OK)
+        status = fail(KRT_ERROR_NO_DEVICE, "no device %s; each candidate and its fix:\n%.*s",
+                      need ? "meets the need" : "is usable", (int)strlen(text) - 1, text);
+    free(text);
+    forget_empty_listings();
+    return status;
+}
+
+static krt_status fail_with_detours(const detour *first)
+{
+    krt_text message = {0};
+    krt_text_add(&message, first->message);
+    for (const detour *each = first->next; each; each = each->next)
+        krt_text_printf(&message, "\nnor could " DEVICE_FORMAT " do it: %s", DEVICE_NAMES(each->failed.device),
+                        each->message);
+    return fail_with_text(first->failed.status, &message);
+}
+
+static krt_status finish_search(search *state)
+{
+    if (state->need && state->need->score)
+        search_by_score(state);
+    else
+        search_by_rank(state);
+    retry_refused(state);
+
+    if (!is_over(state)) {
+        state->status = state->detours ? fail_with_detours(state->detours) : fail_with_explanation(state->need);
+    } else if (state->status == KRT_OK) {
+        report(state);
+        if (!state->need && !state->detours)
+            favourite = state->last;
+    }
+    while (state->detours) {
+        detour *next = state->detours->next;
+        free(state->detours);
+        state->detours = next;
+    }
+    return state->status;
+}
+
+krt_status move_task(const failed_try *failed, device_task *task, void *context)
+{
+    search state = {.task = task, .context = context};
+    pass_over(&state, failed);
+    return finish_search(&state);
+}
+
+krt_status run_task(krt_device *device, device_task *task, void *context)
+{
+    failed_try outcome = {.device = device ? device : favourite};
+    if (!device && (!outcome.device || outcome.device->is_refused))
+        return finish_search(&(search){.task = task, .context = context});
+
+    outcome.status = open_and_run(outcome.device, task, context, &outcome.why);
+    if (outcome.status == KRT_OK || outcome.why == SETBACK_NONE)
+        return outcome.status;
+    if (!device)
+        return move_task(&outcome, task, context);
+    if (outcome.why == SETBACK_UNAVAILABLE)
+        device_refuse(device);
+    return outcome.status;
+}
+
+static krt_status take_device(krt_device *device, void *result, setback *why)
+{
+    *why = SETBACK_NONE;
+    *(krt_device **)result = device;
+    return KRT_OK;
+}
+
+krt_status krt_best(const krt_need *need, krt_device **device)
+{
+    if (!device)
+        return fail_null("device");
+    *device = NULL;
+    if (!need)
+        return run_task(NULL, take_device, (void *)device);
+    return finish_search(&(search){.need = need, .task = take_device, .context = (void *)device});
+}
+
+const krt_info *krt_device_info(krt_device *device)
+{
+    return device || krt_best(NULL, &device) == KRT_OK ? &device->info : NULL;
+}

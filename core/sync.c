@@ -1,0 +1,73 @@
+#include "sync.h"
+
+static pthread_mutex_t state = PTHREAD_MUTEX_INITIALIZER;
+static pthread_cond_t claim_dropped = PTHREAD_COND_INITIALIZER;
+static unsigned generation = 1; /* Changes only in a new child, which has one thread. */
+
+void state_lock(void)
+{
+    pthread_mutex_lock(&state);
+}
+
+void state_unlock(void)
+{
+    pthread_mutex_unlock(&state);
+}
+
+static void start_generation(void)
+{
+    generation++;
+    pthread_cond_init(&claim_dropped, NULL);
+    state_unlock();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(state_lock, state_unlock, start_generation);
+}
+
+void claim_take(claim *work)
+{
+    state_lock();
+    while (work->holder == generation)
+        pthread_cond_wait(&claim_dropped, &state);
+    work->holder = generation;
+    state_unlock();
+}
+
+void claim_drop(claim *work)
+{
+    state_lock();
+    work->holder = 0;
+    pthread_cond_broadcast(&claim_dropped);
+    state_unlock();
+}
+
+static void renew(shared_lock *shared)
+{
+    state_lock();
+    if (shared->generation != generation) {
+        pthread_rwlockattr_t attributes;
+        pthread_rwlockattr_init(&attributes);
+        pthread_rwlockattr_setkind_np(&attributes, PTHREAD_RWLOCK_PREFER_WRITER_NONRECURSIVE_NP);
+        pthread_rwlock_init(&shared->lock, &attributes);
+        pthread_rwlockattr_destroy(&attributes);
+        shared->generation = generation;
+    }
+    state_unlock();
+}
+
+void shared_lock_take(shared_lock *shared, bool exclusive)
+{
+    if (atomic_load_explicit(&shared->generation, memory_order_acquire) != generation)
+        renew(shared);
+    if (exclusive)
+        pthread_rwlock_wrlock(&shared->lock);
+    else
+        pthread_rwlock_rdlock(&shared->lock);
+}
+
+void shared_lock_drop(shared_lock *shared)
+{
+    pthread_rwlock_unlock(&shared->lock);
+}

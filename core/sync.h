@@ -1,0 +1,34 @@
+/*
+ * sync.h: core's locks. All of them survive a fork, in whose child the other threads are gone and hold nothing.
+ *
+ * Order: buffers (by address), then a device's memory, then claims, then the state lock.
+ */
+#ifndef KRT_CORE_SYNC_H
+#define KRT_CORE_SYNC_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+/* Guards core's tables. Held only for moments, and never while a backend or a callback runs. */
+void state_lock(void);
+void state_unlock(void);
+
+/* A mutex for long work, free when zeroed. A fork can cut the work short, so publish its result in one last store. */
+typedef struct claim {
+    unsigned holder; /* The generation of the process in which it was taken. */
+} claim;
+
+void claim_take(claim *work);
+void claim_drop(claim *work);
+
+/* Many readers or one writer, with writers first. Free when zeroed. */
+typedef struct shared_lock {
+    atomic_uint generation;
+    pthread_rwlock_t lock;
+} shared_lock;
+
+void shared_lock_take(shared_lock *shared, bool exclusive);
+void shared_lock_drop(shared_lock *shared);
+
+#endif
