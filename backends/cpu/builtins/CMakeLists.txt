@@ -1,5 +1,20 @@
 set(KRT_BUILTINS_PACK "" CACHE FILEPATH "builtins.pack of another build of the same source, to use it as it is")
 
+# Defining one overload hides clang's implicit declarations of the others, hence the full header.
+# Contraction is off because the error-free sums and products must stay as they are written.
+function(compile_builtins source real_bits)
+    get_filename_component(name ${source} NAME_WE)
+    string(APPEND name "${real_bits}")
+    add_custom_command(OUTPUT ${name}.bc
+        COMMAND ${KRT_CLANG} -x cl -cl-std=CL1.2 -target nvptx64-- -O2 -Xclang -disable-llvm-passes
+                -cl-no-stdinc -include opencl-c.h -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt
+                -Wall -Wextra -Werror -DREAL_BITS=${real_bits} -emit-llvm -c ${source} -o ${name}.bc -MD -MF ${name}.d
+        DEPENDS ${source}
+        DEPFILE ${name}.d
+        VERBATIM)
+    set(bitcode ${bitcode} ${name}.bc PARENT_SCOPE)
+endfunction()
+
 if(KRT_BUILTINS_PACK)
     set(pack ${KRT_BUILTINS_PACK})
 else()
@@ -10,18 +25,12 @@ else()
 
     file(GLOB sources CONFIGURE_DEPENDS library/*.cl)
     foreach(source IN LISTS sources)
-        get_filename_component(name ${source} NAME_WE)
-        # Defining one overload hides clang's implicit declarations of the others, hence the full header.
-        # Contraction is off because the error-free sums and products must stay as they are written.
-        add_custom_command(OUTPUT ${name}.bc
-            COMMAND ${KRT_CLANG} -x cl -cl-std=CL1.2 -target nvptx64-- -O2 -Xclang -disable-llvm-passes
-                    -cl-no-stdinc -include opencl-c.h
-                    -ffp-contract=off -cl-fp32-correctly-rounded-divide-sqrt -Wall -Wextra -Werror
-                    -emit-llvm -c ${source} -o ${name}.bc -MD -MF ${name}.d
-            DEPENDS ${source}
-            DEPFILE ${name}.d
-            VERBATIM)
-        list(APPEND bitcode ${name}.bc)
+        compile_builtins(${source} "")
+    endforeach()
+    file(GLOB sources CONFIGURE_DEPENDS library/real/*.cl)
+    foreach(source IN LISTS sources)
+        compile_builtins(${source} 32)
+        compile_builtins(${source} 64)
     endforeach()
 
     add_executable(krt_builtins_packer packer.c pack.c)

@@ -78,6 +78,8 @@ bool builtins_link(LLVMModuleRef module, builtins_provided *provided, char *mess
 
     /* Each link walks all of its destination, so gather in a small module and link into the program once. */
     LLVMModuleRef gathered = LLVMModuleCreateWithNameInContext("built-ins", LLVMGetModuleContext(module));
+    LLVMSetDataLayout(gathered, LLVMGetDataLayoutStr(module));
+    LLVMSetTarget(gathered, LLVMGetTarget(module));
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
         const char *symbol = pack_symbol(function);
         if (is_missing(function) && !LLVMGetIntrinsicID(function) && !provided(symbol) && !pull(gathered, symbol)) {

@@ -19,8 +19,8 @@ enum {
 
 /* Helpers are inlined, but one built-in is not inlined into another: that would multiply the vector overloads. */
 #define CLEAN_UP                                                                                                       \
-    "always-inline,function(sroa,lower-expect,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),"     \
-    "globaldce"
+    "function(sroa,lower-expect,simplifycfg,loop(loop-rotate,loop-unroll-full)),always-inline,"                        \
+    "function(sroa,simplifycfg,early-cse,instcombine<no-verify-fixpoint>,simplifycfg),globaldce"
 
 typedef struct pack_writer {
     const char *symbols[MAX_SYMBOLS];

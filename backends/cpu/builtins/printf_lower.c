@@ -12,7 +12,6 @@
 #include "printf_abi.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum {
@@ -102,6 +101,13 @@ static void build_body(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueR
     LLVMBuildRet(builder, LLVMBuildCall2(builder, hook_type, callee, arguments, 2, ""));
 }
 
+static void add_attribute(LLVMValueRef function, const char *name)
+{
+    const unsigned kind = LLVMGetEnumAttributeKindForName(name, strlen(name));
+    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(LLVMGetTypeContext(LLVMTypeOf(function)), kind, 0));
+}
+
 /* Returns NULL, or why the call cannot be lowered. */
 static const char *lower_call(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef hook)
 {
@@ -123,9 +129,8 @@ static const char *lower_call(LLVMBuilderRef builder, LLVMValueRef call, LLVMVal
     LLVMModuleRef module = LLVMGetGlobalParent(hook);
     LLVMTypeRef type = LLVMFunctionType(LLVMTypeOf(call), types, count, false);
     LLVMValueRef function = LLVMAddFunction(module, "printf.call", type);
-    const unsigned noinline = LLVMGetEnumAttributeKindForName("noinline", strlen("noinline"));
-    LLVMAddAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(LLVMGetModuleContext(module), noinline, 0));
+    add_attribute(function, "noinline");
+    add_attribute(function, "cold");
     build_body(builder, function, hook);
 
     LLVMPositionBuilderBefore(builder, call);

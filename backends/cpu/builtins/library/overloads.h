@@ -5,7 +5,7 @@
 #define BUILT_IN __attribute__((overloadable))
 #define HELPER static inline __attribute__((overloadable, always_inline, unused))
 /* A rare case. The vectorizer calls it lane by lane, and skips it when no lane needs it. */
-#define SLOW_PATH static __attribute__((overloadable, noinline, const))
+#define SLOW_PATH static __attribute__((overloadable, noinline, cold, const))
 #define RARELY(condition) __builtin_expect(condition, 0)
 
 #define PASTE_NOW(a, b) a##b
