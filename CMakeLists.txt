@@ -40,6 +40,8 @@ include(cmake/KrtTargets.cmake)
 add_subdirectory(support)
 add_subdirectory(core)
 add_subdirectory(backends/cpu)
+add_subdirectory(backends/opencl)
+add_subdirectory(backends/pocl)
 
 if(BUILD_TESTING AND PROJECT_IS_TOP_LEVEL)
     add_subdirectory(tests)

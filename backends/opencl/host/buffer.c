@@ -1,0 +1,133 @@
+/* buffer.c: data that stays on the device. */
+#include "backends/opencl/host/work.h"
+
+#include <stdlib.h>
+
+static bool can_fill(const ocl_device *device)
+{
+    return device->facts->version >= 12 && cl.clEnqueueFillBuffer;
+}
+
+static void enqueue_fill(ocl_work *work, cl_mem buffer, size_t offset, size_t bytes, const void *pattern,
+                         size_t pattern_bytes)
+{
+    if (!work->code)
+        work->code = cl.clEnqueueFillBuffer(work->queue->handle, buffer, pattern, pattern_bytes, offset, bytes, 0, NULL,
+                                            ocl_work_next_event(work));
+}
+
+static void enqueue_zeros(ocl_work *work, cl_mem buffer, size_t bytes)
+{
+    static const char zeros[4096];
+    const size_t wide = 16;
+    size_t done = 0;
+    if (can_fill(work->device) && bytes > sizeof zeros) {
+        done = bytes - bytes % wide;
+        enqueue_fill(work, buffer, 0, done, zeros, wide);
+    }
+    const size_t seed = bytes - done < sizeof zeros ? bytes - done : sizeof zeros;
+    if (seed)
+        ocl_work_upload(work, buffer, done, seed, zeros);
+    /* OpenCL 1.1 has no fill, so what is already zero is doubled. */
+    for (done += seed; done < bytes; done *= 2)
+        ocl_work_copy(work, buffer, done, done < bytes - done ? done : bytes - done, buffer, 0);
+}
+
+krt_status ocl_create_buffer(void *device, size_t bytes, const void *initial, void **buffer)
+{
+    ocl_buffer *created = calloc(1, sizeof *created);
+    if (!created)
+        return ocl_no_memory("creating a buffer");
+    ocl_work work;
+    const krt_status status = ocl_work_begin(&work, device);
+    if (status) {
+        free(created);
+        return status;
+    }
+    created->bytes = bytes;
+    cl_mem handle = cl.clCreateBuffer(work.device->context, CL_MEM_READ_WRITE, bytes, NULL, &work.code);
+    created->handle = work.code ? NULL : handle;
+    /* Most drivers find the memory only now, at the first use. */
+    if (initial)
+        ocl_work_upload(&work, handle, 0, bytes, initial);
+    else
+        enqueue_zeros(&work, handle, bytes);
+    const cl_int code = ocl_work_end(&work);
+    if (!code) {
+        *buffer = created;
+        return KRT_OK;
+    }
+    ocl_release_buffer(device, created);
+    return ocl_is_full(device, code) ? ocl_device_full(device, bytes, code)
+                                     : ocl_driver_failed(device, "creating a buffer", code);
+}
+
+void ocl_release_buffer(void *device, void *buffer)
+{
+    (void)device;
+    ocl_buffer *released = buffer;
+    if (released->handle && ocl_try_enter()) {
+        cl.clReleaseMemObject(released->handle);
+        ocl_leave();
+    }
+    free(released);
+}
+
+static krt_status finish(ocl_work *work, const char *doing, size_t bytes)
+{
+    const cl_int code = ocl_work_end(work);
+    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        return ocl_device_full(work->device, bytes, code);
+    return code ? ocl_driver_failed(work->device, doing, code) : KRT_OK;
+}
+
+static cl_mem handle_of(const void *buffer)
+{
+    return ((const ocl_buffer *)buffer)->handle;
+}
+
+krt_status ocl_read(void *device, void *buffer, size_t offset, size_t bytes, void *to, krt_completion *done)
+{
+    (void)done;
+    ocl_work work;
+    const krt_status status = ocl_work_begin(&work, device);
+    if (status)
+        return status;
+    ocl_work_download(&work, handle_of(buffer), offset, bytes, to);
+    return finish(&work, "reading a buffer", bytes);
+}
+
+krt_status ocl_write(void *device, void *buffer, size_t offset, size_t bytes, const void *from, krt_completion *done)
+{
+    (void)done;
+    ocl_work work;
+    const krt_status status = ocl_work_begin(&work, device);
+    if (status)
+        return status;
+    ocl_work_upload(&work, handle_of(buffer), offset, bytes, from);
+    return finish(&work, "writing a buffer", bytes);
+}
+
+krt_status ocl_copy(void *device, void *to, size_t to_offset, size_t bytes, void *from, size_t from_offset,
+                    krt_completion *done)
+{
+    (void)done;
+    ocl_work work;
+    const krt_status status = ocl_work_begin(&work, device);
+    if (status)
+        return status;
+    ocl_work_copy(&work, handle_of(to), to_offset, bytes, handle_of(from), from_offset);
+    return finish(&work, "copying between buffers", bytes);
+}
+
+krt_status ocl_fill(void *device, void *buffer, size_t offset, size_t bytes, const void *pattern, size_t pattern_bytes,
+                    krt_completion *done)
+{
+    (void)done;
+    ocl_work work;
+    const krt_status status = can_fill(device) ? ocl_work_begin(&work, device) : KRT_ERROR_UNSUPPORTED;
+    if (status)
+        return status;
+    enqueue_fill(&work, handle_of(buffer), offset, bytes, pattern, pattern_bytes);
+    return finish(&work, "filling a buffer", bytes);
+}

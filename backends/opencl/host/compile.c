@@ -1,0 +1,145 @@
+/* compile.c: calls the driver's compiler, and tells a wrong source from a broken compiler. */
+#include "backends/opencl/host/program.h"
+#include "support/clock.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+static cl_int build(ocl_device *device, const krt_source *source, cl_program program)
+{
+    krt_text options = {0};
+    krt_text_add(&options, source->options);
+    /* pocl would otherwise pick the newest version that it knows, and other drivers 1.2. */
+    if (device->facts->c_version >= 12 && !strstr(source->options, "-cl-std="))
+        krt_text_add(&options, " -cl-std=CL1.2");
+    if (ocl_describes_arguments(device))
+        krt_text_add(&options, " -cl-kernel-arg-info");
+    for (size_t i = 0; i < source->include_dir_count; i++) {
+        const char *quote = strchr(source->include_dirs[i], ' ') ? "\"" : "";
+        krt_text_printf(&options, " -I %s%s%s", quote, source->include_dirs[i], quote);
+    }
+    const cl_int status =
+        options.failed ? CL_OUT_OF_HOST_MEMORY
+                       : cl.clBuildProgram(program, 1, &device->facts->id, krt_text_string(&options), NULL, NULL);
+    krt_text_free(&options);
+    return status;
+}
+
+cl_int ocl_compile(ocl_device *device, const krt_source *source, const char *appendix, cl_program *program)
+{
+    /* NVIDIA's own cache looks at the text alone, and would miss a change in a file that it includes. */
+    char stamp[64] = "\n";
+    if (!source->cacheable)
+        snprintf(stamp, sizeof stamp, "\n\n/* %d %llu */\n", (int)getpid(), (unsigned long long)krt_now_ns());
+    const char *strings[] = {*source->text ? source->text : "\n", stamp, appendix};
+    cl_int status = CL_SUCCESS;
+    *program = cl.clCreateProgramWithSource(device->context, *appendix ? 3 : 2, strings, NULL, &status);
+    if (status)
+        *program = NULL;
+    return status ? status : build(device, source, *program);
+}
+
+cl_program ocl_build_binary(ocl_device *device, const krt_source *source, const void *binary, size_t bytes)
+{
+    const unsigned char *binaries[] = {binary};
+    cl_int accepted = CL_SUCCESS;
+    cl_int status = CL_SUCCESS;
+    cl_program program =
+        cl.clCreateProgramWithBinary(device->context, 1, &device->facts->id, &bytes, binaries, &accepted, &status);
+    if (status || !program)
+        return NULL;
+    if (!accepted && !build(device, source, program))
+        return program;
+    cl.clReleaseProgram(program);
+    return NULL;
+}
+
+static cl_int read_log(const ocl_device *device, cl_program program, krt_text *log)
+{
+    size_t bytes = 0;
+    cl_int status = cl.clGetProgramBuildInfo(program, device->facts->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    if (status || !bytes)
+        return status;
+    char *text = krt_text_reserve(log, bytes);
+    if (!text)
+        return CL_OUT_OF_HOST_MEMORY;
+    status = cl.clGetProgramBuildInfo(program, device->facts->id, CL_PROGRAM_BUILD_LOG, bytes, text, NULL);
+    size_t length = status ? 0 : strnlen(text, bytes);
+    while (length && strchr(" \t\r\n", text[length - 1]))
+        length--;
+    krt_text_set_length(log, length);
+    return status;
+}
+
+static bool is_shortage(cl_int code)
+{
+    return code == CL_OUT_OF_HOST_MEMORY || code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE;
+}
+
+static cl_int try_trivial_kernel(ocl_device *device)
+{
+    const krt_source trivial = {.text = "kernel void krt_trivial(global int *out) { *out = 1; }", .options = ""};
+    cl_program program = NULL;
+    const cl_int status = ocl_compile(device, &trivial, "", &program);
+    if (program)
+        cl.clReleaseProgram(program);
+    if (!status)
+        device->compiler_works = true;
+    return status;
+}
+
+static krt_status blame_compiler(const ocl_facts *facts, cl_int code, const krt_text *log)
+{
+    const bool nvidia = facts->vendor_id == OCL_VENDOR_NVIDIA || strcasestr(facts->info.vendor, "nvidia") ||
+                        strcasestr(facts->platform->name, "nvidia");
+    return ocl_host->fail(KRT_ERROR_DEVICE_UNAVAILABLE,
+                          "the driver's compiler for %s is broken, and fails even on a trivial kernel: %s%s%.400s; %s",
+                          facts->info.name, ocl_code(code).text, log->length ? ": " : ", with an empty log",
+                          krt_text_string(log),
+                          nvidia ? "make libnvidia-nvvm and libnvidia-ptxjitcompiler visible, as a container often "
+                                   "lacks them, or reinstall the driver"
+                                 : "reinstall the driver and its compiler");
+}
+
+static krt_status explain_failure(ocl_device *device, const krt_source *source, cl_int code, const krt_text *log)
+{
+    const char *name = device->facts->info.name;
+    if (!device->compiler_works || !log->length) {
+        const cl_int trivial = try_trivial_kernel(device);
+        if (is_shortage(trivial))
+            return ocl_driver_failed(device, "building a program", trivial);
+        if (trivial)
+            return blame_compiler(device->facts, trivial, log);
+    }
+    if (code == CL_INVALID_BUILD_OPTIONS)
+        return ocl_host->fail(
+            KRT_ERROR_UNSUPPORTED, "%s (%s) refuses the options \"%s\"; leave out those that it lacks%s%s", name,
+            device->facts->info.version, source->options, log->length ? "\n" : "", krt_text_string(log));
+    if (!log->length)
+        return ocl_host->fail(KRT_ERROR_COMPILER_FAILED,
+                              "the driver's compiler for %s failed on %s with %s and an empty log, though it builds a "
+                              "trivial kernel; try KRT_BACKEND=cpu to get a message",
+                              name, source->name, ocl_code(code).text);
+    return ocl_host->fail(KRT_ERROR_COMPILE, "%s does not compile for %s:\n%s", source->name, name, log->data);
+}
+
+krt_status ocl_build_source(ocl_device *device, const krt_source *source, cl_program *program)
+{
+    cl_int code = ocl_compile(device, source, "", program);
+    if (!code) {
+        device->compiler_works = true;
+        return KRT_OK;
+    }
+    if (!*program)
+        return ocl_driver_failed(device, "creating a program", code);
+    krt_text log = {0};
+    const cl_int log_status = read_log(device, *program, &log);
+    code = is_shortage(log_status) ? log_status : code;
+    cl.clReleaseProgram(*program);
+    *program = NULL;
+    const krt_status status = is_shortage(code) ? ocl_driver_failed(device, "building a program", code)
+                                                : explain_failure(device, source, code, &log);
+    krt_text_free(&log);
+    return status;
+}

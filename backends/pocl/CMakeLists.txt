@@ -1,0 +1,1 @@
+krt_add_opencl_plugin(pocl)
