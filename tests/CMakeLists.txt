@@ -2,3 +2,4 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 add_subdirectory(support)
 add_subdirectory(opencl)
+add_subdirectory(language)

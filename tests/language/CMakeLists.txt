@@ -1,0 +1,11 @@
+add_library(krt_language_common STATIC common/setup.c)
+target_include_directories(krt_language_common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(krt_language_common PUBLIC krt_test_support)
+
+function(add_language_program target)
+    krt_add_test_program(${target} ${ARGN})
+    target_link_libraries(${target} PRIVATE krt_language_common)
+endfunction()
+
+add_language_program(random_kernels
+    random/expression.c random/index.c random/main.c random/sample.c random/statement.c random/trial.c)
