@@ -9,3 +9,7 @@ endfunction()
 
 add_language_program(random_kernels
     random/expression.c random/index.c random/main.c random/sample.c random/statement.c random/trial.c)
+
+pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.2)
+add_language_program(accuracy accuracy/functions.c accuracy/main.c)
+target_link_libraries(accuracy PRIVATE PkgConfig::MPFR)
