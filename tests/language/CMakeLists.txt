@@ -13,3 +13,5 @@ add_language_program(random_kernels
 pkg_check_modules(MPFR REQUIRED IMPORTED_TARGET mpfr>=4.2)
 add_language_program(accuracy accuracy/functions.c accuracy/main.c)
 target_link_libraries(accuracy PRIVATE PkgConfig::MPFR)
+
+add_language_program(builtin_sweep sweep/groups.c sweep/main.c)
