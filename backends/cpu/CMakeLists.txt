@@ -17,10 +17,8 @@ set_target_properties(krt_llvm PROPERTIES IMPORTED_LOCATION ${KRT_LLVM_LIBRARY}
 include_directories(${CMAKE_CURRENT_SOURCE_DIR})
 add_subdirectory(builtins)
 add_subdirectory(pool)
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compiler/codegen/CMakeLists.txt)
-    add_subdirectory(compiler/codegen)
-    add_subdirectory(compiler)
-endif()
+add_subdirectory(compiler/codegen)
+add_subdirectory(compiler)
 
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.5)
 krt_add_plugin(cpu buffers.c compilers.c launch.c machine.c plugin.c programs.c protocol.c target.c variants.c workspace.c)

@@ -1,0 +1,149 @@
+/* codegen.c: the order of the passes. With KRT_CPU_DUMP set, the module is checked and printed after each. */
+#include "plan.h"
+
+#include <llvm-c/Analysis.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define HOIST "loop-mssa(loop-rotate,licm<allowspeculation>)"
+#define PROMOTE "function(sroa<modify-cfg>,early-cse,simplifycfg)"
+#define INLINE_AND_SIMPLIFY                                                                                            \
+    "always-inline,globaldce,deadargelim,cgscc(function-attrs),function(sroa<modify-cfg>,early-cse<memssa>," COMBINE   \
+    ",simplifycfg," HOIST ",loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,"          \
+    "early-cse<memssa>," COMBINE ",simplifycfg<hoist-common-insts;sink-common-insts>)"
+#define SCALARIZE "function(scalarizer,early-cse," COMBINE ",adce)"
+#define CANONICAL_FLOW "always-inline,function(simplifycfg," FLOW_PASSES ")"
+#define TIDY_REGIONS                                                                                                   \
+    "function(sroa<preserve-cfg>,early-cse<memssa>,instsimplify,adce,simplifycfg,loop-mssa(licm<allowspeculation>)"    \
+    "," FLOW_PASSES ")"
+#define TIDY_VECTORS "globaldce,function(mem2reg,early-cse,adce),always-inline"
+#define POLISH                                                                                                         \
+    "globaldce,function(sroa<modify-cfg>,early-cse," COMBINE                                                           \
+    ",simplifycfg,loop-mssa(licm<allowspeculation>),early-cse,sink,adce)"
+
+static void verify(unit *u, const char *stage)
+{
+    char *problem = NULL;
+    if (!u->failed && LLVMVerifyModule(u->module, LLVMReturnStatusAction, &problem))
+        fail(u, "KRT's compiler made invalid code in %s, which is a bug in KRT; KRT_CPU_LANES=1 may avoid it: %s",
+             stage, problem);
+    LLVMDisposeMessage(problem);
+}
+
+static void after(unit *u, const char *stage)
+{
+    const char *dump = getenv("KRT_CPU_DUMP");
+    if (!dump || !*dump)
+        return;
+    (void)fprintf(stderr, "; ---- after %s\n", stage);
+    LLVMDumpModule(u->module);
+    verify(u, stage);
+}
+
+#define OWN(pass) (u->failed ? (void)0 : (pass(u, k), after(u, #pass)))
+#define LLVM(pipeline) (run_passes(u, pipeline), after(u, #pipeline))
+
+static void describe(unit *u, const kernel *k, const plan *p, const char *obstacle)
+{
+    if (p->lanes == 1) {
+        (void)snprintf(u->message, CODEGEN_MESSAGE_BYTES, "not vectorized: %s", obstacle);
+        return;
+    }
+    int length = snprintf(u->message, CODEGEN_MESSAGE_BYTES,
+                          "vectorized: %u lanes along axis %u; vectors x rows per tile:", p->lanes, p->axes[0]);
+    for (uint32_t r = 0; r < k->regions.count && length < CODEGEN_MESSAGE_BYTES; r++)
+        length += snprintf(u->message + length, (size_t)(CODEGEN_MESSAGE_BYTES - length), " %ux%u",
+                           p->regions[r].size.parts, p->regions[r].size.rows);
+}
+
+static void normalize(unit *u, kernel *k)
+{
+    OWN(retarget);
+    OWN(answer_target_queries);
+    OWN(pass_context);
+    LLVM(PROMOTE);
+    OWN(guard_divisions);
+    OWN(choose_inlining);
+    LLVM(INLINE_AND_SIMPLIFY);
+}
+
+static void lower(unit *u, kernel *k)
+{
+    normalize(u, k);
+    LLVM(CANONICAL_FLOW);
+    if (u->failed)
+        return;
+    const char *obstacle = u->variant.lanes == 1 ? "one lane was asked for" : find_obstacle(u, k);
+    if (!obstacle) {
+        OWN(expand_block_copies);
+        LLVM(SCALARIZE);
+        LLVM(CANONICAL_FLOW);
+        OWN(flatten_addresses);
+    }
+    if (!obstacle || k->has_barriers) {
+        OWN(lay_out_private_memory);
+        LLVM("function(" FLOW_PASSES ")");
+    }
+    if (k->has_barriers) {
+        OWN(split_barriers);
+        LLVM(TIDY_REGIONS);
+    } else {
+        list_push(&u->memory, &k->regions, k->function);
+    }
+    if (u->failed)
+        return;
+
+    const plan p = obstacle ? plan_scalar(u, k) : plan_vectors(u, k);
+    describe(u, k, &p, obstacle);
+    build_entry(u, k, &p);
+    after(u, "build_entry");
+    OWN(unlock_local_atomics);
+    OWN(lower_estimates);
+    verify(u, "vectorizing");
+    LLVM(TIDY_VECTORS);
+    LLVM(POLISH);
+    OWN(widen_masks);
+}
+
+static LLVMMemoryBufferRef emit_object(unit *u)
+{
+    LLVMMemoryBufferRef object = NULL;
+    char *error = NULL;
+    if (!u->failed &&
+        LLVMTargetMachineEmitToMemoryBuffer(u->target.machine, u->module, LLVMObjectFile, &error, &object)) {
+        fail(u, "LLVM could not generate code: %s", error);
+        LLVMDisposeMessage(error);
+    }
+    return object;
+}
+
+LLVMMemoryBufferRef codegen_kernel(LLVMValueRef function, const krt_cpu_variant *variant, const codegen_cpu *cpu,
+                                   char message[CODEGEN_MESSAGE_BYTES])
+{
+    unit u = {.module = LLVMGetGlobalParent(function), .variant = *variant, .message = message};
+    kernel_facts facts;
+    if (!codegen_inspect(function, &facts, message) || !target_open(cpu, &u.target, message))
+        return NULL;
+    u.context = LLVMGetModuleContext(u.module);
+    u.builder = LLVMCreateBuilderInContext(u.context);
+    u.layout = LLVMCreateTargetDataLayout(u.target.machine);
+    u.i1 = LLVMInt1TypeInContext(u.context);
+    u.i8 = LLVMInt8TypeInContext(u.context);
+    u.i32 = LLVMInt32TypeInContext(u.context);
+    u.i64 = LLVMInt64TypeInContext(u.context);
+    u.pointer = LLVMPointerTypeInContext(u.context, SPACE_PRIVATE);
+    u.nothing = LLVMVoidTypeInContext(u.context);
+    LLVMSetTarget(u.module, cpu->triple);
+    LLVMSetModuleDataLayout(u.module, u.layout);
+
+    kernel k = {.function = function, .uses_group = facts.uses_group, .private_bytes = facts.private_bytes};
+    lower(&u, &k);
+    LLVMMemoryBufferRef object = emit_object(&u);
+
+    LLVMDisposeTargetData(u.layout);
+    LLVMDisposeBuilder(u.builder);
+    target_close(&u.target);
+    arena_free(&u.memory);
+    return object;
+}

@@ -1,0 +1,194 @@
+/*
+ * cost.c: estimate the time of one tile, in vector instructions.
+ *
+ * It only has to rank a kernel's possible tiles. Each loop costs its instructions or its longest dependent chain,
+ * whichever is more, plus the registers that it spills.
+ */
+#include "plan.h"
+
+#include "components.h"
+
+#define TRIPS_PER_LOOP 10.0
+#define MAX_WEIGHED_DEPTH 3u
+#define SLOTS_PER_CYCLE 3.0
+#define SCALAR_COST 0.35
+#define TURN_OVERHEAD 3.0
+#define TILE_OVERHEAD 10.0
+
+typedef struct estimator {
+    unit *u;
+    const shapes *s;
+    tile size;
+    double *latency; /* By value: cycles since the start of its loop's turn, or 0 if it does not wait for the last. */
+    uint32_t *last_use; /* By value. */
+} estimator;
+
+static double registers_for(const estimator *e, LLVMTypeRef type)
+{
+    double registers = 0;
+    for (uint32_t c = 0; c < component_count(type); c++) {
+        const double filled =
+            (double)(size_of(e->u, component_type(type, c)) * e->size.lanes) / e->u->target.vector_bytes;
+        registers += filled > 1 ? filled : 1;
+    }
+    return registers;
+}
+
+static double rows_for(const estimator *e, shape found)
+{
+    return found.rows == ROWS_SAME ? 1 : e->size.rows;
+}
+
+static bool is_slow_arithmetic(LLVMValueRef instruction)
+{
+    return opcode_of(instruction) == LLVMFDiv || calls(instruction, "llvm.sqrt.") ||
+           is_division(opcode_of(instruction));
+}
+
+static double access_cost(const estimator *e, LLVMValueRef access)
+{
+    const shape address = shape_of(e->s, address_of(access));
+    const bool moves = LLVMIsALoadInst(access) || LLVMIsAStoreInst(access);
+    if (!moves)
+        return is_uniform(address) ? 4 : 4.0 * e->size.lanes;
+    if (address.kind == SHAPE_VARYING || !is_regular_access(e->u, access, address.stride))
+        return (LLVMIsALoadInst(access) ? 2.0 : 4.0) * e->size.lanes;
+    const double vectors =
+        (double)(address.stride < 0 ? -address.stride : address.stride) * e->size.lanes / e->u->target.vector_bytes;
+    const bool shuffled = address.stride != (int64_t)size_of(e->u, element_type(accessed_type(access)));
+    return (vectors > 1 ? vectors : 1) * (shuffled ? 3 : 1.5);
+}
+
+static double vector_cost(const estimator *e, LLVMValueRef instruction, uint32_t node)
+{
+    if (address_of(instruction))
+        return access_cost(e, instruction);
+    switch (opcode_of(instruction)) {
+    case LLVMPHI:
+        return e->s->nodes[node].join ? registers_for(e, LLVMTypeOf(instruction)) : 0;
+    case LLVMBr:
+        return 3;
+    case LLVMGetElementPtr:
+    case LLVMBitCast:
+    case LLVMFreeze:
+    case LLVMExtractElement:
+    case LLVMInsertElement:
+    case LLVMShuffleVector:
+    case LLVMExtractValue:
+    case LLVMInsertValue:
+        return 0;
+    default:
+        return registers_for(e, LLVMTypeOf(instruction)) * (is_slow_arithmetic(instruction) ? 8 : 1);
+    }
+}
+
+static double instruction_cost(const estimator *e, uint32_t value, uint32_t node)
+{
+    const shape found = e->s->values[value];
+    LLVMValueRef instruction = e->s->flow->values[value];
+    if (found.kind == SHAPE_VARYING)
+        return rows_for(e, found) * e->size.parts * vector_cost(e, instruction, node);
+    return rows_for(e, found) * (address_of(instruction)      ? 1
+                                 : found.kind == SHAPE_LIKELY ? 3 * SCALAR_COST
+                                                              : SCALAR_COST);
+}
+
+static double chain_latency(const estimator *e, uint32_t value, uint32_t header)
+{
+    const flow *f = e->s->flow;
+    LLVMValueRef instruction = f->values[value];
+    if (e->s->values[value].kind != SHAPE_VARYING)
+        return 0;
+    if (LLVMIsAPHINode(instruction) && value < f->nodes[header + 1].first_value)
+        return 0.5;
+    double before = 0;
+    for (uint32_t i = 0; i < operand_count(instruction); i++) {
+        const uint32_t operand = value_index(f, LLVMGetOperand(instruction, i));
+        if (operand >= f->nodes[header].first_value && operand < value && e->latency[operand] > before)
+            before = e->latency[operand];
+    }
+    const bool is_integer =
+        has_kind(element_type(LLVMTypeOf(instruction)), LLVMIntegerTypeKind) && opcode_of(instruction) != LLVMMul;
+    const double own = is_slow_arithmetic(instruction) ? 12 : LLVMIsALoadInst(instruction) ? 6 : is_integer ? 1.5 : 3.5;
+    return before > 0 ? before + own : 0;
+}
+
+/* Its own place in the order, or for a phi, the end of the edge that it reads on. */
+static void note_uses(const estimator *e, uint32_t user)
+{
+    const flow *f = e->s->flow;
+    LLVMValueRef instruction = f->values[user];
+    for (uint32_t i = 0; i < operand_count(instruction); i++) {
+        const uint32_t operand = value_index(f, LLVMGetOperand(instruction, i));
+        const uint32_t from =
+            LLVMIsAPHINode(instruction) ? node_index(f, LLVMGetIncomingBlock(instruction, i)) : NO_NODE;
+        const uint32_t at = from == NO_NODE ? user : f->nodes[from + 1].first_value - 1;
+        if (operand != NO_NODE && at > e->last_use[operand])
+            e->last_use[operand] = at;
+    }
+}
+
+/* Spills and reloads for one pass over the values from `begin` to `end`. */
+static double spill_cost(const estimator *e, uint32_t begin, uint32_t end)
+{
+    double *freed = ARENA_NEW(&e->u->memory, double, end - begin);
+    double live = 0;
+    double excess_sum = 0;
+    double worst = 0;
+    for (uint32_t value = begin; value < end; value++) {
+        const shape found = e->s->values[value];
+        LLVMTypeRef type = LLVMTypeOf(e->s->flow->values[value]);
+        live -= freed[value - begin];
+        const bool in_mask_register = type == e->u->i1 && e->u->target.has_mask_registers;
+        if (found.kind == SHAPE_VARYING && e->last_use[value] > value && !in_mask_register) {
+            const double registers = registers_for(e, type) * rows_for(e, found) * e->size.parts;
+            /* LLVM's scheduler finishes a short chain for one vector before it starts the next. */
+            const double share =
+                e->last_use[value] - value <= 2 && !LLVMIsAPHINode(e->s->flow->values[value]) ? 0.5 : 1;
+            live += share * registers;
+            freed[(e->last_use[value] < end ? e->last_use[value] : end - 1) - begin] += share * registers;
+        }
+        const double excess = live - (e->u->target.vector_registers - 3);
+        excess_sum += excess > 0 ? excess : 0;
+        worst = excess > worst ? excess : worst;
+    }
+    return worst + excess_sum / 8;
+}
+
+/* One turn of the loop that `first` heads, or the whole function for node 0. */
+static double turn_cost(const estimator *e, uint32_t first)
+{
+    const flow *f = e->s->flow;
+    const uint32_t end = f->nodes[first].subtree_end;
+    double own = 0;
+    double inner = 0;
+    double chain = 0;
+    for (uint32_t node = first; node < end; node++) {
+        if (node != first && f->nodes[node].loop == node) {
+            inner += turn_cost(e, node) * (f->nodes[node].depth <= MAX_WEIGHED_DEPTH ? TRIPS_PER_LOOP : 2);
+            node = loop_end(f, node);
+            continue;
+        }
+        for (uint32_t value = f->nodes[node].first_value; value < f->nodes[node + 1].first_value; value++) {
+            own += instruction_cost(e, value, node);
+            e->latency[value] = first ? chain_latency(e, value, first) : 0;
+            chain = e->latency[value] > chain ? e->latency[value] : chain;
+        }
+    }
+    own += inner > 0 ? 0 : spill_cost(e, f->nodes[first].first_value, f->nodes[end].first_value);
+    /* Some overlap is lost near the balance of the two, and the larger the tile, the more work-items wait for one. */
+    const double waiting = chain * SLOTS_PER_CYCLE;
+    const double turn = own > waiting ? own + waiting / 4 : waiting + own / 4;
+    const double idle = e->s->nodes[first].divergent_loop ? 1 + 0.04 * (e->size.parts * e->size.rows - 1) : 1;
+    return (turn + inner + (first ? TURN_OVERHEAD : TILE_OVERHEAD)) * idle;
+}
+
+double estimate_cost(unit *u, const shapes *s, tile size)
+{
+    const flow *f = s->flow;
+    const estimator e = {u, s, size, ARENA_NEW(&u->memory, double, f->value_count),
+                         ARENA_NEW(&u->memory, uint32_t, f->value_count)};
+    for (uint32_t value = f->nodes[0].first_value; value < f->value_count; value++)
+        note_uses(&e, value);
+    return turn_cost(&e, 0);
+}

@@ -1,0 +1,174 @@
+/* ir_query.c: the half of ir.h that reads. */
+#include "ir.h"
+
+#include <string.h>
+
+static LLVMValueRef first_from(LLVMBasicBlockRef block)
+{
+    return block ? LLVMGetFirstInstruction(block) : NULL;
+}
+
+LLVMValueRef first_instruction(LLVMValueRef function)
+{
+    return first_from(LLVMGetFirstBasicBlock(function));
+}
+
+LLVMValueRef next_instruction(LLVMValueRef instruction)
+{
+    LLVMValueRef next = LLVMGetNextInstruction(instruction);
+    return next ? next : first_from(LLVMGetNextBasicBlock(LLVMGetInstructionParent(instruction)));
+}
+
+uint32_t instruction_count(LLVMValueRef function)
+{
+    uint32_t count = 0;
+    FOR_EACH_INSTRUCTION (instruction, function)
+        count++;
+    return count;
+}
+
+uint32_t operand_count(LLVMValueRef user)
+{
+    return (uint32_t)LLVMGetNumOperands(user);
+}
+
+LLVMOpcode opcode_of(LLVMValueRef value)
+{
+    return LLVMGetInstructionOpcode(value);
+}
+
+const char *name_of(LLVMValueRef value)
+{
+    size_t length = 0;
+    const char *name = LLVMGetValueName2(value, &length);
+    return length ? name : "";
+}
+
+bool name_starts_with(LLVMValueRef value, const char *prefix)
+{
+    return strncmp(name_of(value), prefix, strlen(prefix)) == 0;
+}
+
+LLVMValueRef callee_of(LLVMValueRef value)
+{
+    return opcode_of(value) == LLVMCall ? LLVMIsAFunction(LLVMGetCalledValue(value)) : NULL;
+}
+
+LLVMValueRef defined_callee_of(LLVMValueRef value)
+{
+    LLVMValueRef callee = callee_of(value);
+    return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
+}
+
+bool calls(LLVMValueRef value, const char *name_prefix)
+{
+    LLVMValueRef callee = callee_of(value);
+    return callee && name_starts_with(callee, name_prefix);
+}
+
+bool constant_value(LLVMValueRef value, int64_t *number)
+{
+    if (!LLVMIsAConstantInt(value) || LLVMGetIntTypeWidth(LLVMTypeOf(value)) > 64)
+        return false;
+    *number = LLVMConstIntGetSExtValue(value);
+    return true;
+}
+
+bool is_division(LLVMOpcode opcode)
+{
+    return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
+}
+
+bool is_min_or_max(LLVMValueRef value)
+{
+    return calls(value, "llvm.smin.") || calls(value, "llvm.smax.") || calls(value, "llvm.umin.") ||
+           calls(value, "llvm.umax.");
+}
+
+bool is_pure(LLVMValueRef instruction)
+{
+    switch (opcode_of(instruction)) {
+    case LLVMCall:
+        return callee_of(instruction) && has_attribute(callee_of(instruction), ON_FUNCTION, "speculatable");
+    case LLVMFNeg:
+    case LLVMFreeze:
+    case LLVMICmp:
+    case LLVMFCmp:
+    case LLVMSelect:
+    case LLVMGetElementPtr:
+    case LLVMExtractElement:
+    case LLVMInsertElement:
+    case LLVMShuffleVector:
+    case LLVMExtractValue:
+    case LLVMInsertValue:
+        return true;
+    default:
+        return LLVMIsABinaryOperator(instruction) || LLVMIsACastInst(instruction);
+    }
+}
+
+bool may_write_memory(LLVMValueRef instruction)
+{
+    /* The attribute has a read bit and a write bit for each kind of location (llvm/Support/ModRef.h). */
+    const uint64_t write_bits = UINT64_C(0xaaaaaaaaaaaaaaaa);
+    if (opcode_of(instruction) != LLVMCall)
+        return opcode_of(instruction) == LLVMFence || (address_of(instruction) && !LLVMIsALoadInst(instruction));
+    LLVMValueRef callee = callee_of(instruction);
+    LLVMAttributeRef effects =
+        callee ? LLVMGetEnumAttributeAtIndex(callee, ON_FUNCTION, attribute_kind("memory")) : NULL;
+    return !effects || (LLVMGetEnumAttributeValue(effects) & write_bits);
+}
+
+LLVMValueRef address_of(LLVMValueRef instruction)
+{
+    switch (opcode_of(instruction)) {
+    case LLVMLoad:
+    case LLVMAtomicRMW:
+    case LLVMAtomicCmpXchg:
+        return LLVMGetOperand(instruction, 0);
+    case LLVMStore:
+        return LLVMGetOperand(instruction, 1);
+    default:
+        return NULL;
+    }
+}
+
+LLVMTypeRef accessed_type(LLVMValueRef load_or_store)
+{
+    return LLVMTypeOf(LLVMIsAStoreInst(load_or_store) ? LLVMGetOperand(load_or_store, 0) : load_or_store);
+}
+
+uint32_t space_of(LLVMValueRef pointer)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
+}
+
+bool has_kind(LLVMTypeRef type, LLVMTypeKind kind)
+{
+    return LLVMGetTypeKind(type) == kind;
+}
+
+LLVMTypeRef element_type(LLVMTypeRef scalar_or_vector)
+{
+    return has_kind(scalar_or_vector, LLVMVectorTypeKind) ? LLVMGetElementType(scalar_or_vector) : scalar_or_vector;
+}
+
+uint64_t size_of(const unit *u, LLVMTypeRef type)
+{
+    return LLVMABISizeOfType(u->layout, type);
+}
+
+uint64_t round_up(uint64_t value, uint64_t multiple)
+{
+    return (value + multiple - 1) / multiple * multiple;
+}
+
+uint32_t attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+bool has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name)
+{
+    return LLVMGetEnumAttributeAtIndex(function, index, attribute_kind(name)) != NULL;
+}

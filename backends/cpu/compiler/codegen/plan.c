@@ -1,0 +1,157 @@
+#include "plan.h"
+
+/* Instructions times vectors per tile. Compile time is about proportional to it. */
+#define TILE_CODE_BUDGET 2400u
+#define MAX_TWICE_COMPILED 3000u
+#define MAX_TILE_PRIVATE_BYTES ((uint64_t)256 << 10)
+/* A larger tile, or another axis, has to promise this much more. */
+#define REQUIRED_GAIN 1.04
+#define ROWS_PER_BAND 32u
+
+typedef struct planner {
+    unit *u;
+    const kernel *k;
+    const flow **flows;
+    uint32_t instructions;
+} planner;
+
+/* 0 if the launch decides. */
+static uint32_t known_extent(const planner *p, uint32_t axis)
+{
+    return p->k->uses_group ? p->u->variant.local[axis] : 0;
+}
+
+static bool is_long(const planner *p, uint32_t axis)
+{
+    if (known_extent(p, axis))
+        return known_extent(p, axis) > 1;
+    const uint32_t long_axes = p->u->variant.long_axes ? p->u->variant.long_axes : 1;
+    return p->k->uses_group ? axis == 0 : long_axes >> axis & 1;
+}
+
+static const shapes *analyze_tile(const planner *p, const flow *f, const uint32_t axes[3], tile size,
+                                  assumptions assume)
+{
+    shape *parameters = ARENA_NEW(&p->u->memory, shape, LLVMCountParams(f->function));
+    for (uint32_t i = 0; i < LLVMCountParams(f->function); i++) {
+        const bool is_id = i < CONTEXT_GROUP_ID;
+        parameters[i] = UNIFORM_SHAPE;
+        parameters[i].stride = i == CONTEXT_ITEM || (is_id && i % 3 == axes[0]);
+        parameters[i].rows =
+            size.rows > 1 && (i == CONTEXT_ITEM || (is_id && i % 3 == axes[1])) ? ROWS_ORDERED : ROWS_SAME;
+        parameters[i].by_place = i < CONTEXT_GLOBAL_SIZE && i - i % 3 != CONTEXT_LOCAL_ID;
+    }
+    return analyze_shapes(p->u, f, parameters, true, size.lanes * size.parts, assume);
+}
+
+static bool has_loop(const flow *f)
+{
+    for (uint32_t node = 0; node < f->node_count; node++)
+        if (f->nodes[node].depth)
+            return true;
+    return false;
+}
+
+static bool fits(const planner *p, const uint32_t axes[3], tile size)
+{
+    const uint32_t vectors = size.parts * size.rows;
+    const uint32_t width = known_extent(p, axes[0]);
+    const uint32_t height = known_extent(p, axes[1]);
+    if (vectors == 1)
+        return true;
+    return vectors * p->instructions <= TILE_CODE_BUDGET && (size.rows == 1 || is_long(p, axes[1])) &&
+           (size.parts == 1 || width % (size.lanes * size.parts) == 0 || width > 4 * size.lanes * size.parts) &&
+           height % size.rows == 0 && p->k->private_bytes * vectors * size.lanes <= MAX_TILE_PRIVATE_BYTES;
+}
+
+/* Returns the cost per work-item. */
+static double plan_region(const planner *p, const flow *f, const plan *whole, region_plan *chosen)
+{
+    static const uint32_t candidates[][2] = {{1, 1}, {2, 1}, {1, 2}, {4, 1}, {2, 2}, {1, 4},
+                                             {4, 2}, {2, 4}, {1, 8}, {4, 4}, {2, 8}};
+    const uint32_t width = known_extent(p, whole->axes[0]);
+    double best = 0;
+    for (uint32_t i = 0; i < COUNT_OF(candidates); i++) {
+        const tile size = {whole->lanes, candidates[i][0], candidates[i][1]};
+        if (!fits(p, whole->axes, size))
+            continue;
+        const bool few_tiles = width < 4 * size.lanes * size.parts;
+        const shapes *s =
+            analyze_tile(p, f, whole->axes, size, has_loop(f) && few_tiles ? ASSUME_BY_PLACE : ASSUME_ALL);
+        const double cost = estimate_cost(p->u, s, size) / (size.lanes * size.parts * size.rows);
+        if (i == 0 || cost * REQUIRED_GAIN < best) {
+            best = cost;
+            *chosen = (region_plan){.size = size, .full = s};
+        }
+    }
+    return best;
+}
+
+static void complete_region(const planner *p, const flow *f, const plan *whole, region_plan *region)
+{
+    const uint32_t width = known_extent(p, whole->axes[0]);
+    const tile size = region->size;
+    const bool always_full = width && width % (size.lanes * size.parts) == 0;
+    if (always_full && region->full->assumption_count && p->instructions > MAX_TWICE_COMPILED)
+        region->full = analyze_tile(p, f, whole->axes, size, ASSUME_NOTHING);
+    if (!always_full || region->full->assumption_count) {
+        region->masked = analyze_tile(p, f, whole->axes, (tile){size.lanes, 1, 1}, ASSUME_NOTHING);
+        if (p->instructions > MAX_TWICE_COMPILED || (width && width < size.lanes))
+            region->full = NULL;
+    }
+    region->band = size.rows > 1 && has_loop(f) && !p->k->uses_group ? ROWS_PER_BAND : size.rows;
+}
+
+static uint32_t choose_lanes(const planner *p, uint32_t axis)
+{
+    uint32_t lanes = p->u->variant.lanes ? p->u->variant.lanes : p->u->target.vector_bytes / sizeof(float);
+    lanes = lanes < MAX_LANES ? lanes : MAX_LANES;
+    while (known_extent(p, axis) && lanes > 2 && lanes / 2 >= known_extent(p, axis))
+        lanes /= 2;
+    return lanes;
+}
+
+plan plan_vectors(unit *u, const kernel *k)
+{
+    planner p = {.u = u, .k = k, .flows = ARENA_NEW(&u->memory, const flow *, k->regions.count)};
+    for (uint32_t i = 0; i < k->regions.count; i++) {
+        p.flows[i] = analyze_flow(u, k->regions.items[i]);
+        p.instructions += p.flows[i]->value_count - p.flows[i]->nodes[0].first_value;
+    }
+    uint32_t all_instructions = 0;
+    FOR_EACH_FUNCTION (function, u->module)
+        all_instructions += instruction_count(function);
+    u->wants_short_code = all_instructions > MAX_TWICE_COMPILED;
+
+    static const uint32_t orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 1, 0}, {2, 0, 1}};
+    plan best = {0};
+    double best_cost = 0;
+    for (uint32_t i = 0; i < COUNT_OF(orders); i++) {
+        const uint32_t *axes = orders[i];
+        if (!is_long(&p, axes[0]) || (!is_long(&p, axes[1]) && (is_long(&p, axes[2]) || axes[1] > axes[2])))
+            continue;
+        plan tried = {{axes[0], axes[1], axes[2]},
+                      choose_lanes(&p, axes[0]),
+                      ARENA_NEW(&u->memory, region_plan, k->regions.count)};
+        double cost = 0;
+        for (uint32_t r = 0; r < k->regions.count; r++)
+            cost += plan_region(&p, p.flows[r], &tried, &tried.regions[r]);
+        if (!best.regions || cost * REQUIRED_GAIN < best_cost) {
+            best = tried;
+            best_cost = cost;
+        }
+    }
+    if (!best.regions)
+        return plan_scalar(u, k);
+    for (uint32_t r = 0; r < k->regions.count; r++)
+        complete_region(&p, p.flows[r], &best, &best.regions[r]);
+    return best;
+}
+
+plan plan_scalar(unit *u, const kernel *k)
+{
+    const plan scalar = {{0, 1, 2}, 1, ARENA_NEW(&u->memory, region_plan, k->regions.count)};
+    for (uint32_t r = 0; r < k->regions.count; r++)
+        scalar.regions[r] = (region_plan){.size = {1, 1, 1}, .band = 1};
+    return scalar;
+}

@@ -1,0 +1,34 @@
+/* plan.h: choose the axis to vectorize along, and each region's tile. */
+#ifndef KRT_CODEGEN_PLAN_H
+#define KRT_CODEGEN_PLAN_H
+
+#include "passes.h"
+#include "widen.h"
+
+/*
+ * A region runs as full tiles where they fit and what they assume holds. Elsewhere it runs one masked vector at a time.
+ * At width 1 there is neither, and the region itself is called.
+ */
+typedef struct region_plan {
+    tile size;
+    const shapes *full;   /* NULL if the code is too large to have twice. */
+    const shapes *masked; /* NULL if full tiles always serve. */
+    uint32_t band;        /* Rows to finish for one column of tiles before the next, so that they share the cache. */
+} region_plan;
+
+typedef struct plan {
+    uint32_t axes[3]; /* Lanes, rows, and the remaining axis. */
+    uint32_t lanes;
+    region_plan *regions;
+} plan;
+
+/* NULL if the kernel can be vectorized, otherwise why it cannot. */
+const char *find_obstacle(unit *u, const kernel *k);
+plan plan_scalar(unit *u, const kernel *k);
+plan plan_vectors(unit *u, const kernel *k);
+/* The estimated time of one tile, in vector instructions. */
+double estimate_cost(unit *u, const shapes *s, tile size);
+
+void build_entry(unit *u, const kernel *k, const plan *p);
+
+#endif

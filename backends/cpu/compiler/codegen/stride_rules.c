@@ -1,0 +1,194 @@
+/* stride_rules.c: the arithmetic of shapes. */
+#include "shapes.h"
+
+static const stride_rule no_stride = {.when = STRIDE_NONE};
+
+static uint32_t bit_width(LLVMValueRef value)
+{
+    LLVMTypeRef type = LLVMTypeOf(value);
+    if (has_kind(type, LLVMPointerTypeKind))
+        return 64;
+    return has_kind(type, LLVMIntegerTypeKind) ? LLVMGetIntTypeWidth(type) : 0;
+}
+
+static stride_rule exact(LLVMValueRef instruction, uint64_t stride)
+{
+    const uint32_t bits = bit_width(instruction);
+    if (bits < 8 || bits > 64)
+        return no_stride;
+    return (stride_rule){.when = STRIDE_EXACT, .stride = (int64_t)(stride << (64 - bits)) >> (64 - bits)};
+}
+
+static uint64_t magnitude(int64_t stride)
+{
+    return stride < 0 ? 0 - (uint64_t)stride : (uint64_t)stride;
+}
+
+static int64_t operand_stride(const shapes *s, LLVMValueRef instruction, uint32_t index)
+{
+    return shape_of(s, LLVMGetOperand(instruction, index)).stride;
+}
+
+/* Comparing the ends shows a wrap only if the tile covers less than half of the type. */
+static stride_rule by_ends(const shapes *s, LLVMValueRef instruction, bool is_signed, int64_t stride)
+{
+    const uint32_t bits = bit_width(LLVMGetOperand(instruction, 0));
+    if (bits < 16 || bits > 64 || bit_width(instruction) > 64)
+        return no_stride;
+    for (uint32_t i = 0; i < operand_count(instruction); i++)
+        if (magnitude(operand_stride(s, instruction, i)) >= (UINT64_C(1) << (bits - 1)) / s->span)
+            return no_stride;
+    return (stride_rule){.when = STRIDE_BY_ENDS, .is_signed = is_signed, .stride = stride};
+}
+
+/* Whether most tiles fit between two multiples of `period`. Tiles start at multiples of their span. */
+static bool fits_period(const shapes *s, int64_t stride, uint64_t period)
+{
+    const uint64_t tiles = period / s->span / magnitude(stride);
+    return tiles >= ((period & (period - 1)) == 0 ? 1 : 4);
+}
+
+static stride_rule division_rule(const shapes *s, LLVMValueRef instruction, int64_t stride)
+{
+    const LLVMOpcode opcode = opcode_of(instruction);
+    int64_t divisor = 0;
+    if (constant_value(LLVMGetOperand(instruction, 1), &divisor) && !fits_period(s, stride, magnitude(divisor)))
+        return no_stride;
+    return by_ends(s, instruction, opcode == LLVMSDiv || opcode == LLVMSRem,
+                   opcode == LLVMSRem || opcode == LLVMURem ? stride : 0);
+}
+
+static stride_rule shift_right_rule(const shapes *s, LLVMValueRef instruction, int64_t stride)
+{
+    const bool is_signed = opcode_of(instruction) == LLVMAShr;
+    int64_t count = 0;
+    if (!constant_value(LLVMGetOperand(instruction, 1), &count))
+        return by_ends(s, instruction, is_signed, 0);
+    if (count < 0 || count > 62)
+        return no_stride;
+    const int64_t period = INT64_C(1) << count;
+    if (stride % period == 0)
+        return by_ends(s, instruction, is_signed, stride / period);
+    return fits_period(s, stride, (uint64_t)period) ? by_ends(s, instruction, is_signed, 0) : no_stride;
+}
+
+/* Either the mask keeps all the bits that change within a tile, or it keeps none of them. */
+static stride_rule mask_rule(const shapes *s, LLVMValueRef instruction, int64_t stride)
+{
+    int64_t mask = 0;
+    if (!constant_value(LLVMGetOperand(instruction, 1), &mask) || mask == 0)
+        return no_stride;
+    const uint64_t lowest = (uint64_t)mask & (0 - (uint64_t)mask);
+    const uint64_t above = (uint64_t)mask + lowest;
+    if (above & (above - 1))
+        return no_stride;
+    if (above && magnitude(stride) % lowest == 0)
+        return fits_period(s, stride, above) ? by_ends(s, instruction, false, stride) : no_stride;
+    /* Two ends that are less than one period apart and give the same result have no other result between them. */
+    return fits_period(s, stride, lowest) ? by_ends(s, instruction, false, 0) : no_stride;
+}
+
+static stride_rule select_rule(const shapes *s, LLVMValueRef select)
+{
+    const int64_t if_true = operand_stride(s, select, 1);
+    const int64_t if_false = operand_stride(s, select, 2);
+    if (if_true == if_false)
+        return exact(select, (uint64_t)if_true);
+    /* In x > 0 ? x - 1 : 0, the uniform choice is the edge case. */
+    if (if_true == 0 || if_false == 0)
+        return (stride_rule){.when = if_true ? STRIDE_IF_TRUE : STRIDE_IF_FALSE, .stride = if_true | if_false};
+    return no_stride;
+}
+
+static stride_rule extension_rule(const shapes *s, LLVMValueRef extension, int64_t stride)
+{
+    /* The ids that come in as 32 bits are far from their limit. */
+    if (LLVMIsAArgument(LLVMGetOperand(extension, 0)) &&
+        value_index(s->flow, LLVMGetOperand(extension, 0)) < s->bounded_parameters)
+        return exact(extension, (uint64_t)stride);
+    return by_ends(s, extension, opcode_of(extension) == LLVMSExt, stride);
+}
+
+/* A 32-bit index is exact: flatten_addresses makes one only where the whole offset is known to fit. */
+static stride_rule address_rule(const unit *u, const shapes *s, LLVMValueRef address)
+{
+    uint64_t stride = (uint64_t)operand_stride(s, address, 0);
+    for (uint32_t i = 2; i < operand_count(address); i++)
+        if (operand_stride(s, address, i))
+            return no_stride;
+    if (operand_count(address) > 1) {
+        const int64_t step = operand_stride(s, address, 1);
+        if (bit_width(LLVMGetOperand(address, 1)) < 64 && magnitude(step) > (UINT64_C(1) << 29) / s->span)
+            return no_stride;
+        stride += (uint64_t)step * size_of(u, LLVMGetGEPSourceElementType(address));
+    }
+    return exact(address, stride);
+}
+
+static stride_rule comparison_rule(const shapes *s, LLVMValueRef comparison)
+{
+    const LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
+    return by_ends(s, comparison, predicate < LLVMIntUGT || predicate > LLVMIntULE, 0);
+}
+
+stride_rule find_stride_rule(const unit *u, const shapes *s, LLVMValueRef instruction)
+{
+    bool all_uniform = true;
+    for (uint32_t i = 0; i < operand_count(instruction); i++)
+        all_uniform &= operand_stride(s, instruction, i) == 0;
+    if (all_uniform)
+        return (stride_rule){.when = STRIDE_EXACT};
+    if (!bit_width(instruction))
+        return no_stride;
+
+    const bool binary = operand_count(instruction) > 1;
+    const int64_t left = operand_stride(s, instruction, 0);
+    const int64_t right = binary ? operand_stride(s, instruction, 1) : 0;
+    int64_t constant = 0;
+    const bool by_constant = binary && constant_value(LLVMGetOperand(instruction, 1), &constant);
+
+    switch (opcode_of(instruction)) {
+    case LLVMOr:
+        return LLVMGetIsDisjoint(instruction) ? exact(instruction, (uint64_t)left + (uint64_t)right) : no_stride;
+    case LLVMAdd:
+        return exact(instruction, (uint64_t)left + (uint64_t)right);
+    case LLVMSub:
+        return exact(instruction, (uint64_t)left - (uint64_t)right);
+    case LLVMMul:
+        return by_constant ? exact(instruction, (uint64_t)left * (uint64_t)constant) : no_stride;
+    case LLVMShl:
+        return by_constant && (uint64_t)constant < 64 ? exact(instruction, (uint64_t)left << constant) : no_stride;
+    case LLVMXor:
+        return by_constant && constant == -1 ? exact(instruction, 0 - (uint64_t)left) : no_stride;
+    case LLVMTrunc:
+    case LLVMFreeze:
+        return exact(instruction, (uint64_t)left);
+    case LLVMSExt:
+    case LLVMZExt:
+        return extension_rule(s, instruction, left);
+    case LLVMGetElementPtr:
+        return address_rule(u, s, instruction);
+    case LLVMSelect:
+        return select_rule(s, instruction);
+    case LLVMICmp:
+        return has_kind(LLVMTypeOf(LLVMGetOperand(instruction, 0)), LLVMIntegerTypeKind)
+                   ? comparison_rule(s, instruction)
+                   : no_stride;
+    case LLVMSDiv:
+    case LLVMUDiv:
+    case LLVMSRem:
+    case LLVMURem:
+        return right ? no_stride : division_rule(s, instruction, left);
+    case LLVMLShr:
+    case LLVMAShr:
+        return right ? no_stride : shift_right_rule(s, instruction, left);
+    case LLVMAnd:
+        return right ? no_stride : mask_rule(s, instruction, left);
+    case LLVMCall:
+        if (is_min_or_max(instruction) && (!left || !right))
+            return by_ends(s, instruction, calls(instruction, "llvm.s"), left | right);
+        return no_stride;
+    default:
+        return no_stride;
+    }
+}

@@ -1,0 +1,25 @@
+/* target.h: the processor that code is generated for, and what its vector unit is good at. */
+#ifndef KRT_CODEGEN_TARGET_H
+#define KRT_CODEGEN_TARGET_H
+
+#include "codegen.h"
+
+#include <llvm-c/TargetMachine.h>
+
+typedef struct target {
+    codegen_cpu cpu;
+    LLVMTargetMachineRef machine;
+    uint32_t vector_bytes;
+    uint32_t vector_registers;
+    uint32_t min_masked_bytes; /* The smallest element that loads and stores under a mask. UINT32_MAX for none. */
+    bool has_mask_registers;
+    bool has_gather;
+    bool has_fast_gather; /* Faster than a load per lane; with mask registers, scatters are too. */
+    bool has_fma;
+    bool has_estimates; /* Reciprocals and their square roots to 14 bits, right for denormals. */
+} target;
+
+bool target_open(const codegen_cpu *cpu, target *opened, char message[CODEGEN_MESSAGE_BYTES]);
+void target_close(target *opened);
+
+#endif

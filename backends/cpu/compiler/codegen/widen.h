@@ -1,0 +1,27 @@
+/* widen.h: write a function anew, so that one call does the work of a whole tile of work-items. */
+#ifndef KRT_CODEGEN_WIDEN_H
+#define KRT_CODEGEN_WIDEN_H
+
+#include "shapes.h"
+
+#define MAX_LANES 32u
+
+/* `rows` rows, each of `parts` vectors of `lanes` work-items. Several vectors hide latency; rows share loads. */
+typedef struct tile {
+    uint32_t lanes;
+    uint32_t parts;
+    uint32_t rows;
+} tile;
+
+/*
+ * `masked` is for tiles of one vector: the first parameter then says which lanes exist, and at least one must.
+ * An affine parameter becomes its first lane's value, once for each row if the rows differ. Any other becomes a vector
+ * for each component, as does a result. A function with no result returns false, having done nothing, if what its
+ * shapes assumed does not hold for this tile.
+ */
+LLVMValueRef widen_function(unit *u, const shapes *s, tile size, bool masked);
+
+/* Whether whole vectors can be loaded or stored and shuffled into place, when lanes are `stride` bytes apart. */
+bool is_regular_access(const unit *u, LLVMValueRef load_or_store, int64_t stride);
+
+#endif

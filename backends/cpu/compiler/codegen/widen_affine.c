@@ -1,0 +1,194 @@
+/*
+ * widen_affine.c: compute an affine value for the first lane only, and test whether a likely one is affine.
+ *
+ * That lane may be masked off, so what is computed for it must neither trap nor be poison.
+ */
+#include "passes.h"
+#include "widener.h"
+
+static void drop_promises(LLVMValueRef copy, bool keep_signed_range)
+{
+    switch (opcode_of(copy)) {
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMMul:
+    case LLVMShl:
+    case LLVMTrunc:
+        LLVMSetNUW(copy, false);
+        LLVMSetNSW(copy, keep_signed_range && LLVMGetNSW(copy));
+        break;
+    case LLVMLShr:
+    case LLVMAShr:
+        LLVMSetExact(copy, false);
+        break;
+    case LLVMZExt:
+        LLVMSetNNeg(copy, false);
+        break;
+    case LLVMGetElementPtr:
+        LLVMGEPSetNoWrapFlags(copy, 0);
+        break;
+    default:
+        break;
+    }
+}
+
+static bool has_invariant_operands(const widener *w, LLVMValueRef instruction)
+{
+    for (uint32_t i = 0; i < operand_count(instruction); i++)
+        if (!is_invariant(shape_of(w->s, LLVMGetOperand(instruction, i))))
+            return false;
+    return true;
+}
+
+static LLVMValueRef operand_at(const widener *w, LLVMValueRef instruction, uint32_t index, uint32_t row, uint32_t lane)
+{
+    return scalar_at(w, LLVMGetOperand(instruction, index), row, integer(w->u->i32, lane));
+}
+
+/* `speculative`: the work-item might not have run this instruction. */
+static LLVMValueRef compute_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t lane,
+                                 bool speculative)
+{
+    unit *u = w->u;
+    const LLVMOpcode opcode = opcode_of(instruction);
+    const bool as_written = !speculative && has_invariant_operands(w, instruction);
+    if (!as_written && (is_division(opcode) || (opcode == LLVMOr && LLVMGetIsDisjoint(instruction)))) {
+        LLVMValueRef left = operand_at(w, instruction, 0, row, lane);
+        LLVMValueRef right = operand_at(w, instruction, 1, row, lane);
+        return opcode == LLVMOr ? LLVMBuildAdd(u->builder, left, right, "")
+                                : build_safe_division(u, opcode, left, right);
+    }
+    LLVMValueRef copy = LLVMInstructionClone(instruction);
+    for (uint32_t i = 0; i < operand_count(instruction); i++)
+        LLVMSetOperand(copy, i, operand_at(w, instruction, i, row, lane));
+    if (!as_written)
+        drop_promises(copy, !speculative && !w->masks && shape_of(w->s, instruction).kind == SHAPE_AFFINE);
+    LLVMInsertIntoBuilder(u->builder, copy);
+    return copy;
+}
+
+static LLVMValueRef both(const widener *w, LLVMValueRef a, LLVMValueRef b)
+{
+    return a == integer(w->u->i1, 1) ? b : LLVMBuildAnd(w->u->builder, a, b, "");
+}
+
+static LLVMValueRef compare_lane(const widener *w, LLVMIntPredicate predicate, LLVMValueRef comparison, uint32_t row,
+                                 uint32_t lane)
+{
+    return LLVMBuildICmp(w->u->builder, predicate, operand_at(w, comparison, 0, row, lane),
+                         operand_at(w, comparison, 1, row, lane), "");
+}
+
+static LLVMValueRef test_ends(const widener *w, LLVMValueRef instruction, uint32_t row, stride_rule rule,
+                              LLVMValueRef first)
+{
+    LLVMBuilderRef builder = w->u->builder;
+    const uint32_t last = w->s->span - 1;
+    LLVMValueRef holds = integer(w->u->i1, 1);
+    for (uint32_t i = 0; i < operand_count(instruction); i++) {
+        const int64_t stride = shape_of(w->s, LLVMGetOperand(instruction, i)).stride;
+        if (stride)
+            holds = both(w, holds,
+                         LLVMBuildICmp(builder, rule.is_signed ? LLVMIntSLE : LLVMIntULE,
+                                       operand_at(w, instruction, i, row, stride > 0 ? 0 : last),
+                                       operand_at(w, instruction, i, row, stride > 0 ? last : 0), ""));
+    }
+    const bool is_equality = opcode_of(instruction) == LLVMICmp && LLVMGetICmpPredicate(instruction) <= LLVMIntNE;
+    if (is_equality) {
+        /* Unequal at both ends could still be equal in between. */
+        static const LLVMIntPredicate sides[] = {LLVMIntSLT, LLVMIntSGT};
+        for (uint32_t i = 0; i < COUNT_OF(sides); i++)
+            holds = both(w, holds,
+                         LLVMBuildICmp(builder, LLVMIntEQ, compare_lane(w, sides[i], instruction, row, 0),
+                                       compare_lane(w, sides[i], instruction, row, last), ""));
+        return holds;
+    }
+    LLVMValueRef expected = LLVMBuildAdd(builder, first, integer(LLVMTypeOf(first), rule.stride * last), "");
+    return both(w, holds,
+                LLVMBuildICmp(builder, LLVMIntEQ, compute_lane(w, instruction, row, last, true), expected, ""));
+}
+
+static LLVMValueRef test_stride(const widener *w, LLVMValueRef instruction, uint32_t row, LLVMValueRef first)
+{
+    LLVMValueRef holds = integer(w->u->i1, 1);
+    for (uint32_t i = 0; i < operand_count(instruction); i++) {
+        LLVMValueRef operand = LLVMGetOperand(instruction, i);
+        const shape found = shape_of(w->s, operand);
+        if (found.kind == SHAPE_LIKELY)
+            holds = both(w, holds, wide_of(w, operand)->holds[found.rows == ROWS_SAME ? 0 : row]);
+    }
+    const stride_rule rule = find_stride_rule(w->u, w->s, instruction);
+    if (rule.when == STRIDE_BY_ENDS)
+        return both(w, holds, test_ends(w, instruction, row, rule, first));
+    if (rule.when == STRIDE_EXACT)
+        return holds;
+    LLVMValueRef choice = scalar_of(w, LLVMGetOperand(instruction, 0), row);
+    return both(w, holds, rule.when == STRIDE_IF_TRUE ? choice : LLVMBuildNot(w->u->builder, choice, ""));
+}
+
+static LLVMValueRef allocate_lanes(const widener *w, LLVMValueRef alloca)
+{
+    LLVMValueRef lanes = new_variable(w->u, LLVMArrayType2(w->u->i8, private_stride(w->u, alloca) * w->s->span));
+    LLVMSetAlignment(lanes, LLVMGetAlignment(alloca));
+    return lanes;
+}
+
+static LLVMValueRef compute_row(const widener *w, LLVMValueRef instruction, uint32_t row)
+{
+    if (opcode_of(instruction) == LLVMAlloca)
+        return allocate_lanes(w, instruction);
+    const bool own_row = shape_of(w->s, instruction).rows != ROWS_SAME;
+    LLVMValueRef occupied = own_row && !is_pure(instruction) ? any_lane_in_row(w, row) : NULL;
+    if (!occupied)
+        return compute_lane(w, instruction, row, 0, false);
+    conditional branch = begin_if(w->u, occupied, true);
+    LLVMValueRef result = compute_lane(w, instruction, row, 0, false);
+    end_if(w->u, &branch);
+    LLVMTypeRef type = LLVMTypeOf(result);
+    return has_kind(type, LLVMVoidTypeKind) ? result : merge(w->u, &branch, result, LLVMConstNull(type));
+}
+
+void widen_affine(widener *w, LLVMValueRef instruction)
+{
+    wide_value *wide = wide_of(w, instruction);
+    if (wide->scalars)
+        return;
+    const shape found = shape_of(w->s, instruction);
+    const uint32_t rows = rows_of(w, found);
+    wide->scalars = ARENA_NEW(&w->u->memory, LLVMValueRef, rows);
+    wide->holds = ARENA_NEW(&w->u->memory, LLVMValueRef, rows);
+    for (uint32_t row = 0; row < rows; row++) {
+        wide->scalars[row] = compute_row(w, instruction, row);
+        if (found.kind == SHAPE_LIKELY)
+            wide->holds[row] = test_stride(w, instruction, row, wide->scalars[row]);
+    }
+}
+
+static void compute_early(widener *w, LLVMValueRef value, LLVMValueRef *all_hold)
+{
+    if (!LLVMIsAInstruction(value) || wide_of(w, value)->scalars)
+        return;
+    uint32_t rows = 1;
+    for (uint32_t i = 0; i < operand_count(value); i++) {
+        compute_early(w, LLVMGetOperand(value, i), all_hold);
+        rows = shape_of(w->s, LLVMGetOperand(value, i)).rows == ROWS_SAME ? rows : w->size.rows;
+    }
+    const shape found = shape_of(w->s, value);
+    LLVMValueRef *scalars = wide_of(w, value)->scalars = ARENA_NEW(&w->u->memory, LLVMValueRef, rows);
+    for (uint32_t row = 0; row < rows; row++) {
+        scalars[row] = compute_lane(w, value, row, 0, true);
+        if (found.assumed)
+            *all_hold = both(w, *all_hold, test_stride(w, value, row, scalars[row]));
+        if (row > 0 && found.rows == ROWS_SAME)
+            *all_hold = both(w, *all_hold, LLVMBuildICmp(w->u->builder, LLVMIntEQ, scalars[row], scalars[0], ""));
+    }
+}
+
+LLVMValueRef test_assumptions(widener *w)
+{
+    LLVMValueRef all_hold = integer(w->u->i1, 1);
+    for (uint32_t i = 0; i < w->s->flow->value_count; i++)
+        if (w->s->values[i].assumed)
+            compute_early(w, w->s->flow->values[i], &all_hold);
+    return LLVMBuildFreeze(w->u->builder, all_hold, "");
+}

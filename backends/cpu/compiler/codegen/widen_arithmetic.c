@@ -1,0 +1,298 @@
+/*
+ * widen_arithmetic.c: the vector form of each instruction that touches no memory.
+ *
+ * These run in masked-off lanes too, so none may trap and none keeps a promise such as nsw.
+ */
+#include "passes.h"
+#include "widener.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* One vector's worth of one instruction. */
+typedef struct piece {
+    const widener *w;
+    LLVMValueRef instruction;
+    uint32_t row, part;
+} piece;
+
+static LLVMValueRef operand(const piece *p, uint32_t index, uint32_t component)
+{
+    return vector_of(p->w, LLVMGetOperand(p->instruction, index), p->row, p->part, component);
+}
+
+static uint32_t operand_components(const piece *p, uint32_t index)
+{
+    return component_count(LLVMTypeOf(LLVMGetOperand(p->instruction, index)));
+}
+
+/* A double holds any 32-bit quotient with room to spare, and no CPU divides integers in vectors. */
+static LLVMValueRef divide_through_doubles(const piece *p, uint32_t component, bool is_signed)
+{
+    unit *u = p->w->u;
+    LLVMTypeRef real = LLVMDoubleTypeInContext(u->context);
+    LLVMTypeRef reals = LLVMVectorType(real, p->w->size.lanes);
+    const LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    LLVMValueRef dividend = LLVMBuildCast(u->builder, to_real, operand(p, 0, component), reals, "");
+    LLVMValueRef divisor = LLVMGetOperand(p->instruction, 1);
+    LLVMValueRef quotient = NULL;
+    if (is_uniform(shape_of(p->w->s, divisor))) {
+        /* A reciprocal that errs upward keeps exact multiples from falling just short. */
+        divisor = extract_component(u, scalar_of(p->w, divisor, p->row), component);
+        LLVMValueRef reciprocal = LLVMBuildFDiv(u->builder, LLVMConstReal(real, 1 + 0x1p-48),
+                                                LLVMBuildCast(u->builder, to_real, divisor, real, ""), "");
+        quotient = LLVMBuildFMul(u->builder, dividend, build_splat(u, reciprocal, p->w->size.lanes), "");
+    } else {
+        quotient = LLVMBuildFDiv(u->builder, dividend,
+                                 LLVMBuildCast(u->builder, to_real, operand(p, 1, component), reals, ""), "");
+    }
+    return LLVMBuildCast(u->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient,
+                         vector_type(p->w, LLVMTypeOf(p->instruction), component), "");
+}
+
+static LLVMValueRef divide(const piece *p, uint32_t component)
+{
+    unit *u = p->w->u;
+    const LLVMOpcode opcode = opcode_of(p->instruction);
+    LLVMValueRef dividend = operand(p, 0, component);
+    LLVMValueRef divisor = operand(p, 1, component);
+    if (LLVMIsAConstant(divisor) || LLVMGetIntTypeWidth(element_type(LLVMTypeOf(divisor))) > 32)
+        return build_safe_division(u, opcode, dividend, divisor);
+    LLVMValueRef quotient = divide_through_doubles(p, component, opcode == LLVMSDiv || opcode == LLVMSRem);
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return quotient;
+    return LLVMBuildSub(u->builder, dividend, LLVMBuildMul(u->builder, quotient, divisor, ""), "");
+}
+
+static LLVMValueRef offset_address(const piece *p)
+{
+    const uint32_t count = operand_count(p->instruction);
+    LLVMValueRef *operands = ARENA_NEW(&p->w->u->memory, LLVMValueRef, count);
+    for (uint32_t i = 0; i < count; i++) {
+        LLVMValueRef old = LLVMGetOperand(p->instruction, i);
+        operands[i] = is_uniform(shape_of(p->w->s, old)) ? scalar_of(p->w, old, p->row) : operand(p, i, 0);
+    }
+    return LLVMBuildGEP2(p->w->u->builder, LLVMGetGEPSourceElementType(p->instruction), operands[0], operands + 1,
+                         count - 1, "");
+}
+
+/* A bitcast between types with different numbers of components, as from uchar4 to uint. Both CPUs are little-endian. */
+static LLVMValueRef regroup_bits(const piece *p, uint32_t component)
+{
+    const unit *u = p->w->u;
+    LLVMTypeRef to = element_type(LLVMTypeOf(p->instruction));
+    const uint32_t to_bits = (uint32_t)LLVMSizeOfTypeInBits(u->layout, to);
+    const uint32_t from_bits =
+        (uint32_t)LLVMSizeOfTypeInBits(u->layout, element_type(LLVMTypeOf(LLVMGetOperand(p->instruction, 0))));
+    LLVMTypeRef to_integers = LLVMVectorType(LLVMIntTypeInContext(u->context, to_bits), p->w->size.lanes);
+    LLVMTypeRef from_integers = LLVMVectorType(LLVMIntTypeInContext(u->context, from_bits), p->w->size.lanes);
+
+    const uint32_t begin = component * to_bits;
+    LLVMValueRef result = LLVMConstNull(to_integers);
+    for (uint32_t at = begin / from_bits * from_bits; at < begin + to_bits; at += from_bits) {
+        LLVMValueRef bits = LLVMBuildBitCast(u->builder, operand(p, 0, at / from_bits), from_integers, "");
+        bits = LLVMBuildLShr(u->builder, bits, integer(from_integers, at < begin ? begin - at : 0), "");
+        /* An undefined component, such as the fourth of a 3-vector, must not spoil its neighbours. */
+        bits = LLVMBuildIntCast2(u->builder, LLVMBuildFreeze(u->builder, bits, ""), to_integers, false, "");
+        bits = LLVMBuildShl(u->builder, bits, integer(to_integers, at > begin ? at - begin : 0), "");
+        result = LLVMBuildOr(u->builder, result, bits, "");
+    }
+    return LLVMBuildBitCast(u->builder, result, LLVMVectorType(to, p->w->size.lanes), "");
+}
+
+static LLVMValueRef select_if_index(const piece *p, uint32_t index_operand, uint32_t index, LLVMValueRef chosen,
+                                    LLVMValueRef otherwise)
+{
+    LLVMValueRef indices = operand(p, index_operand, 0);
+    LLVMValueRef here = LLVMBuildICmp(p->w->u->builder, LLVMIntEQ, indices, integer(LLVMTypeOf(indices), index), "");
+    if (LLVMIsAConstant(here))
+        return LLVMIsNull(here) ? otherwise : chosen;
+    return LLVMBuildSelect(p->w->u->builder, here, chosen, otherwise, "");
+}
+
+static LLVMValueRef extract_element(const piece *p)
+{
+    LLVMValueRef result = operand(p, 0, 0);
+    for (uint32_t i = 1; i < operand_components(p, 0); i++)
+        result = select_if_index(p, 1, i, operand(p, 0, i), result);
+    return result;
+}
+
+static LLVMValueRef shuffle_component(const piece *p, uint32_t component)
+{
+    const int pick = LLVMGetMaskValue(p->instruction, component);
+    if (pick == LLVMGetUndefMaskElem())
+        return LLVMGetPoison(vector_type(p->w, LLVMTypeOf(p->instruction), component));
+    return operand(p, (uint32_t)pick / operand_components(p, 0), (uint32_t)pick % operand_components(p, 0));
+}
+
+static LLVMValueRef insert_member(const piece *p, uint32_t component)
+{
+    const uint32_t within = component - first_component_of_member(p->instruction);
+    return within < operand_components(p, 1) ? operand(p, 1, within) : operand(p, 0, component);
+}
+
+static LLVMValueRef compute_component(const piece *p, uint32_t c)
+{
+    LLVMBuilderRef builder = p->w->u->builder;
+    const LLVMOpcode opcode = opcode_of(p->instruction);
+    switch (opcode) {
+    case LLVMFNeg:
+        return LLVMBuildFNeg(builder, operand(p, 0, c), "");
+    case LLVMFreeze:
+        return LLVMBuildFreeze(builder, operand(p, 0, c), "");
+    case LLVMICmp:
+        return LLVMBuildICmp(builder, LLVMGetICmpPredicate(p->instruction), operand(p, 0, c), operand(p, 1, c), "");
+    case LLVMFCmp:
+        return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(p->instruction), operand(p, 0, c), operand(p, 1, c), "");
+    case LLVMSelect:
+        return LLVMBuildSelect(builder, operand(p, 0, operand_components(p, 0) > 1 ? c : 0), operand(p, 1, c),
+                               operand(p, 2, c), "");
+    case LLVMGetElementPtr:
+        return offset_address(p);
+    case LLVMExtractElement:
+        return extract_element(p);
+    case LLVMInsertElement:
+        return select_if_index(p, 2, c, operand(p, 1, 0), operand(p, 0, c));
+    case LLVMShuffleVector:
+        return shuffle_component(p, c);
+    case LLVMExtractValue:
+        return operand(p, 0, first_component_of_member(p->instruction) + c);
+    case LLVMInsertValue:
+        return insert_member(p, c);
+    default:
+        break;
+    }
+    if (is_division(opcode))
+        return divide(p, c);
+    if (LLVMIsABinaryOperator(p->instruction))
+        return LLVMBuildBinOp(builder, opcode, operand(p, 0, c), operand(p, 1, c), "");
+    if (operand_components(p, 0) != component_count(LLVMTypeOf(p->instruction)))
+        return regroup_bits(p, c);
+    return LLVMBuildCast(builder, opcode, operand(p, 0, c), vector_type(p->w, LLVMTypeOf(p->instruction), c), "");
+}
+
+/* Intrinsics that work element by element. Their names carry the first operand's type, after the result's if noted. */
+static const struct elementwise {
+    const char *name;
+    uint32_t vector_operands; /* The rest are flags. */
+    bool names_result;
+} elementwise[] = {
+    {"llvm.fmuladd", 3, false},
+    {"llvm.fma", 3, false},
+    {"llvm.fabs", 1, false},
+    {"llvm.sqrt", 1, false},
+    {"llvm.floor", 1, false},
+    {"llvm.ceil", 1, false},
+    {"llvm.trunc", 1, false},
+    {"llvm.rint", 1, false},
+    {"llvm.nearbyint", 1, false},
+    {"llvm.round", 1, false},
+    {"llvm.roundeven", 1, false},
+    {"llvm.minnum", 2, false},
+    {"llvm.maxnum", 2, false},
+    {"llvm.minimum", 2, false},
+    {"llvm.maximum", 2, false},
+    {"llvm.copysign", 2, false},
+    {"llvm.smin", 2, false},
+    {"llvm.smax", 2, false},
+    {"llvm.umin", 2, false},
+    {"llvm.umax", 2, false},
+    {"llvm.abs", 1, false},
+    {"llvm.ctlz", 1, false},
+    {"llvm.cttz", 1, false},
+    {"llvm.ctpop", 1, false},
+    {"llvm.bswap", 1, false},
+    {"llvm.bitreverse", 1, false},
+    {"llvm.fshl", 3, false},
+    {"llvm.fshr", 3, false},
+    {"llvm.sadd.sat", 2, false},
+    {"llvm.uadd.sat", 2, false},
+    {"llvm.ssub.sat", 2, false},
+    {"llvm.usub.sat", 2, false},
+    {"llvm.is.fpclass", 1, false},
+    {"llvm.fptosi.sat", 1, true},
+    {"llvm.fptoui.sat", 1, true},
+    {"llvm.scmp", 2, true},
+    {"llvm.ucmp", 2, true},
+    {"llvm.sadd.with.overflow", 2, false},
+    {"llvm.uadd.with.overflow", 2, false},
+    {"llvm.ssub.with.overflow", 2, false},
+    {"llvm.usub.with.overflow", 2, false},
+    {"llvm.smul.with.overflow", 2, false},
+    {"llvm.umul.with.overflow", 2, false},
+};
+
+static const struct elementwise *find_elementwise(LLVMValueRef callee)
+{
+    const char *name = name_of(callee);
+    for (uint32_t i = 0; i < COUNT_OF(elementwise); i++) {
+        const size_t length = strlen(elementwise[i].name);
+        if (strncmp(name, elementwise[i].name, length) == 0 && name[length] == '.')
+            return &elementwise[i];
+    }
+    return NULL;
+}
+
+static void keep_fast_math(LLVMValueRef old, LLVMValueRef widened)
+{
+    if (opcode_of(widened) == opcode_of(old) && LLVMCanValueUseFastMathFlags(old) &&
+        LLVMCanValueUseFastMathFlags(widened))
+        LLVMSetFastMathFlags(widened, LLVMGetFastMathFlags(old));
+}
+
+static void widen_intrinsic(const piece *p, const struct elementwise *kind, LLVMValueRef *results)
+{
+    unit *u = p->w->u;
+    const uint32_t count = LLVMGetNumArgOperands(p->instruction);
+    const uint32_t components = operand_components(p, 0);
+    for (uint32_t c = 0; c < components; c++) {
+        LLVMValueRef arguments[3] = {operand(p, 0, c)};
+        for (uint32_t i = 1; i < count; i++)
+            arguments[i] = i < kind->vector_operands ? operand(p, i, c) : LLVMGetOperand(p->instruction, i);
+        LLVMTypeRef overloads[] = {vector_type(p->w, LLVMTypeOf(p->instruction), c), LLVMTypeOf(arguments[0]), NULL};
+        results[c] = build_intrinsic(u, kind->name, overloads + !kind->names_result, arguments, count);
+        keep_fast_math(p->instruction, results[c]);
+        if (has_kind(LLVMTypeOf(p->instruction), LLVMStructTypeKind)) {
+            results[components + c] = LLVMBuildExtractValue(u->builder, results[c], 1, "");
+            results[c] = LLVMBuildExtractValue(u->builder, results[c], 0, "");
+        }
+    }
+}
+
+/* lower_estimates knows these by the start of their names. */
+static LLVMValueRef widen_estimate(const piece *p, LLVMValueRef scalar_form)
+{
+    unit *u = p->w->u;
+    char name[64];
+    (void)snprintf(name, sizeof name, "%s.%u", name_of(scalar_form), p->w->size.lanes);
+    LLVMValueRef argument = operand(p, 0, 0);
+    LLVMTypeRef type = LLVMTypeOf(argument);
+    LLVMValueRef function = LLVMGetNamedFunction(u->module, name);
+    if (!function)
+        function = LLVMAddFunction(u->module, name, LLVMFunctionType(type, &type, 1, false));
+    return build_call(u, function, &argument, 1);
+}
+
+bool widen_arithmetic(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)
+{
+    const piece p = {w, instruction, row, part};
+    LLVMValueRef *results = results_of(w, instruction, row, part);
+    LLVMValueRef callee = callee_of(instruction);
+    if (callee) {
+        const struct elementwise *kind = find_elementwise(callee);
+        if (kind)
+            widen_intrinsic(&p, kind, results);
+        else if (is_target_query(name_of(callee)))
+            results[0] = widen_estimate(&p, callee);
+        return kind || is_target_query(name_of(callee));
+    }
+    if (!is_pure(instruction) ||
+        (opcode_of(instruction) == LLVMGetElementPtr && component_count(LLVMTypeOf(instruction)) > 1))
+        return false;
+    for (uint32_t c = 0; c < component_count(LLVMTypeOf(instruction)); c++) {
+        results[c] = compute_component(&p, c);
+        keep_fast_math(instruction, results[c]);
+    }
+    return true;
+}

@@ -1,0 +1,107 @@
+/* widen_atomics.c: where all lanes update one address, combine their operands and lock only once. */
+#include "passes.h"
+#include "widener.h"
+
+typedef struct reduction {
+    LLVMAtomicRMWBinOp kind;
+    LLVMAtomicRMWBinOp combine;
+    const char *intrinsic;
+    enum {
+        ZERO,
+        ALL_ONES,
+        MOST_NEGATIVE,
+        MOST_POSITIVE
+    } neutral;
+} reduction;
+
+static const reduction reductions[] = {
+    {LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpAdd, "llvm.vector.reduce.add", ZERO},
+    {LLVMAtomicRMWBinOpSub, LLVMAtomicRMWBinOpAdd, "llvm.vector.reduce.add", ZERO},
+    {LLVMAtomicRMWBinOpAnd, LLVMAtomicRMWBinOpAnd, "llvm.vector.reduce.and", ALL_ONES},
+    {LLVMAtomicRMWBinOpOr, LLVMAtomicRMWBinOpOr, "llvm.vector.reduce.or", ZERO},
+    {LLVMAtomicRMWBinOpXor, LLVMAtomicRMWBinOpXor, "llvm.vector.reduce.xor", ZERO},
+    {LLVMAtomicRMWBinOpMax, LLVMAtomicRMWBinOpMax, "llvm.vector.reduce.smax", MOST_NEGATIVE},
+    {LLVMAtomicRMWBinOpMin, LLVMAtomicRMWBinOpMin, "llvm.vector.reduce.smin", MOST_POSITIVE},
+    {LLVMAtomicRMWBinOpUMax, LLVMAtomicRMWBinOpUMax, "llvm.vector.reduce.umax", ZERO},
+    {LLVMAtomicRMWBinOpUMin, LLVMAtomicRMWBinOpUMin, "llvm.vector.reduce.umin", ALL_ONES},
+};
+
+static const reduction *find_reduction(LLVMValueRef atomic)
+{
+    for (uint32_t i = 0; opcode_of(atomic) == LLVMAtomicRMW && i < COUNT_OF(reductions); i++)
+        if (reductions[i].kind == LLVMGetAtomicRMWBinOp(atomic))
+            return &reductions[i];
+    return NULL;
+}
+
+static LLVMValueRef neutral_vector(const widener *w, const reduction *how, LLVMTypeRef type)
+{
+    const int64_t most_positive = INT64_MAX >> (64 - LLVMGetIntTypeWidth(type));
+    const int64_t values[] = {
+        [ZERO] = 0, [ALL_ONES] = -1, [MOST_NEGATIVE] = ~most_positive, [MOST_POSITIVE] = most_positive};
+    return integer(vector_type(w, type, 0), values[how->neutral]);
+}
+
+static LLVMValueRef shift_lanes_up(const widener *w, LLVMValueRef vector, LLVMValueRef fill, uint32_t distance)
+{
+    return LLVMBuildShuffleVector(w->u->builder, fill, vector,
+                                  lane_steps(w->u, w->u->i32, w->size.lanes, w->size.lanes - distance, 1), "");
+}
+
+/* For each lane, the operands of the lanes before it, combined. */
+static LLVMValueRef scan(const widener *w, const reduction *how, LLVMValueRef operands, LLVMValueRef neutral)
+{
+    LLVMValueRef before = shift_lanes_up(w, operands, neutral, 1);
+    for (uint32_t distance = 1; distance < w->size.lanes; distance *= 2)
+        before = build_atomic_update(w->u, how->combine, before, shift_lanes_up(w, before, neutral, distance));
+    return before;
+}
+
+static LLVMValueRef reduce(const widener *w, const reduction *how, LLVMValueRef vector)
+{
+    return build_intrinsic(w->u, how->intrinsic, (LLVMTypeRef[]){LLVMTypeOf(vector), NULL}, &vector, 1);
+}
+
+static void update_once(const widener *w, LLVMValueRef atomic, const reduction *how, uint32_t row)
+{
+    unit *u = w->u;
+    LLVMValueRef neutral = neutral_vector(w, how, LLVMTypeOf(atomic));
+    LLVMValueRef all = neutral;
+    for (uint32_t part = 0; part < w->size.parts; part++) {
+        LLVMValueRef operands = vector_of(w, LLVMGetOperand(atomic, 1), row, part, 0);
+        if (w->masks)
+            operands = LLVMBuildSelect(u->builder, mask_of(w, row, part), operands, neutral, "");
+        *results_of(w, atomic, row, part) = operands;
+        all = build_atomic_update(u, how->combine, all, operands);
+    }
+    LLVMValueRef old = LLVMInstructionClone(atomic);
+    LLVMSetOperand(old, 0, scalar_of(w, address_of(atomic), row));
+    LLVMSetOperand(old, 1, reduce(w, how, all));
+    LLVMInsertIntoBuilder(u->builder, old);
+
+    for (uint32_t part = 0; LLVMGetFirstUse(atomic) && part < w->size.parts; part++) {
+        LLVMValueRef *result = results_of(w, atomic, row, part);
+        LLVMValueRef operands = *result;
+        *result =
+            build_atomic_update(u, how->kind, build_splat(u, old, w->size.lanes), scan(w, how, operands, neutral));
+        old = build_atomic_update(u, how->kind, old, reduce(w, how, operands));
+    }
+}
+
+void widen_atomic(const widener *w, LLVMValueRef atomic, uint32_t row)
+{
+    const reduction *how = find_reduction(atomic);
+    if (!how || !is_uniform(shape_of(w->s, address_of(atomic)))) {
+        for (uint32_t part = 0; part < w->size.parts; part++)
+            run_per_lane(w, atomic, row, part);
+        return;
+    }
+    LLVMValueRef occupied = any_lane_in_row(w, row);
+    if (!occupied) {
+        update_once(w, atomic, how, row);
+        return;
+    }
+    result_merge either = begin_either(w, occupied, atomic, row, 0, w->size.parts);
+    update_once(w, atomic, how, row);
+    end_either(w, &either);
+}

@@ -1,0 +1,333 @@
+/*
+ * widen_function.c: emit the nodes along their routes, with their masks and phis.
+ *
+ * Masks and phis are variables that edges assign, and LLVM turns them back into values. Nothing else needs one, since
+ * linearizing keeps every definition ahead of its uses.
+ */
+#include "linearize.h"
+#include "widener.h"
+
+typedef struct emitter {
+    widener w;
+    const flow *f;
+    const route *routes;
+    LLVMBasicBlockRef *blocks;     /* By node. */
+    const LLVMValueRef **masks;    /* By node, once it is emitted. */
+    LLVMValueRef **mask_variables; /* By node, if its edges build its mask. */
+    LLVMValueRef **phi_variables;  /* By value: for each row if it is affine, else for each vector. */
+    LLVMValueRef *result_variables;
+    LLVMTypeRef result_type;
+    uint32_t piece_count;
+} emitter;
+
+static LLVMValueRef *new_values(const emitter *e, uint32_t count)
+{
+    return ARENA_NEW(&e->w.u->memory, LLVMValueRef, count);
+}
+
+static LLVMValueRef new_assigned_variable(unit *u, LLVMValueRef initial)
+{
+    LLVMValueRef variable = new_variable(u, LLVMTypeOf(initial));
+    LLVMBuildStore(u->builder, initial, variable);
+    return variable;
+}
+
+static uint32_t phi_variable_count(const emitter *e, LLVMValueRef phi)
+{
+    const shape found = shape_of(e->w.s, phi);
+    return rows_of(&e->w, found) *
+           (found.kind == SHAPE_AFFINE ? 1 : e->w.size.parts * component_count(LLVMTypeOf(phi)));
+}
+
+/* The parent runs before any edge into the node, and again for each turn of a loop around both. */
+static void create_variables(const emitter *e, uint32_t node)
+{
+    unit *u = e->w.u;
+    if (e->routes[node].mask_from == node) {
+        e->mask_variables[node] = new_values(e, e->piece_count);
+        for (uint32_t i = 0; i < e->piece_count; i++)
+            e->mask_variables[node][i] = new_assigned_variable(u, LLVMConstNull(vector_type(&e->w, u->i1, 0)));
+    }
+    if (!e->f->nodes[node].block)
+        return;
+    FOR_EACH_PHI (phi, e->f->nodes[node].block) {
+        LLVMTypeRef type = LLVMTypeOf(phi);
+        const bool affine = shape_of(e->w.s, phi).kind == SHAPE_AFFINE;
+        LLVMValueRef *variables = e->phi_variables[value_index(e->f, phi)] = new_values(e, phi_variable_count(e, phi));
+        for (uint32_t i = 0; i < phi_variable_count(e, phi); i++)
+            variables[i] = new_assigned_variable(
+                u, LLVMGetPoison(affine ? type : vector_type(&e->w, type, i % component_count(type))));
+    }
+}
+
+static void assign_vectors(const emitter *e, const LLVMValueRef *variables, LLVMValueRef value, uint32_t rows,
+                           const LLVMValueRef *masks)
+{
+    unit *u = e->w.u;
+    const uint32_t parts = e->w.size.parts;
+    for (uint32_t piece = 0; piece < rows * parts; piece++) {
+        for (uint32_t c = 0; c < component_count(LLVMTypeOf(value)); c++, variables++) {
+            LLVMValueRef vector = vector_of(&e->w, value, piece / parts, piece % parts, c);
+            if (masks)
+                vector = LLVMBuildSelect(u->builder, masks[piece], vector, load_variable(u, *variables), "");
+            LLVMBuildStore(u->builder, vector, *variables);
+        }
+    }
+}
+
+static void assign_phi(const emitter *e, LLVMValueRef phi, LLVMBasicBlockRef from, const LLVMValueRef *masks)
+{
+    uint32_t edge = 0;
+    while (LLVMGetIncomingBlock(phi, edge) != from)
+        edge++;
+    LLVMValueRef value = LLVMGetIncomingValue(phi, edge);
+    const LLVMValueRef *variables = e->phi_variables[value_index(e->f, phi)];
+    const shape found = shape_of(e->w.s, phi);
+    if (found.kind != SHAPE_AFFINE)
+        assign_vectors(e, variables, value, rows_of(&e->w, found), masks);
+    else
+        for (uint32_t row = 0; row < rows_of(&e->w, found); row++)
+            LLVMBuildStore(e->w.u->builder, scalar_of(&e->w, value, row), variables[row]);
+}
+
+static void take_edge(const emitter *e, uint32_t from, uint32_t to, const LLVMValueRef *masks)
+{
+    unit *u = e->w.u;
+    for (uint32_t i = 0; e->mask_variables[to] && i < e->piece_count; i++) {
+        LLVMValueRef variable = e->mask_variables[to][i];
+        LLVMBuildStore(u->builder,
+                       masks ? LLVMBuildOr(u->builder, load_variable(u, variable), masks[i], "") : all_lanes_on(&e->w),
+                       variable);
+    }
+    LLVMValueRef terminator = LLVMGetBasicBlockTerminator(e->f->nodes[from].block);
+    if (LLVMIsAReturnInst(terminator) && operand_count(terminator))
+        assign_vectors(e, e->result_variables, LLVMGetOperand(terminator, 0), 1, masks);
+    if (to == e->f->node_count - 1)
+        return;
+    const uint32_t owner = e->f->nodes[to].block ? to : e->f->nodes[to].loop;
+    FOR_EACH_PHI (phi, e->f->nodes[owner].block)
+        assign_phi(e, phi, e->f->nodes[from].block, e->w.s->nodes[to].join ? masks : NULL);
+}
+
+/* A select, because the condition can be poison in a lane that is off. */
+static const LLVMValueRef *split_masks(const emitter *e, LLVMValueRef condition, bool truth)
+{
+    LLVMBuilderRef builder = e->w.u->builder;
+    LLVMValueRef *masks = new_values(e, e->piece_count);
+    for (uint32_t i = 0; i < e->piece_count; i++) {
+        masks[i] = vector_of(&e->w, condition, i / e->w.size.parts, i % e->w.size.parts, 0);
+        if (!truth)
+            masks[i] = LLVMBuildNot(builder, masks[i], "");
+        if (e->w.masks)
+            masks[i] = LLVMBuildSelect(builder, e->w.masks[i], masks[i], LLVMConstNull(LLVMTypeOf(masks[i])), "");
+    }
+    return masks;
+}
+
+static void leave_node(const emitter *e, uint32_t node)
+{
+    unit *u = e->w.u;
+    const flow_node *at = &e->f->nodes[node];
+    const route *r = &e->routes[node];
+    LLVMValueRef condition = branch_condition(e->f, node);
+    if (condition && !e->w.s->nodes[node].divergent_branch) {
+        LLVMBasicBlockRef sides[] = {new_block(u), new_block(u)};
+        LLVMBuildCondBr(u->builder, scalar_of(&e->w, condition, 0), sides[0], sides[1]);
+        for (uint32_t i = 0; i < 2; i++) {
+            LLVMPositionBuilderAtEnd(u->builder, sides[i]);
+            take_edge(e, node, at->successors[i], e->w.masks);
+            LLVMBuildBr(u->builder, e->blocks[r->next[i]]);
+        }
+        return;
+    }
+    for (uint32_t i = 0; i < at->successor_count; i++)
+        take_edge(e, node, at->successors[i], condition ? split_masks(e, condition, i == 0) : e->w.masks);
+    LLVMBuildBr(u->builder, e->blocks[r->next[0]]);
+}
+
+static void read_phi(const emitter *e, LLVMValueRef phi)
+{
+    LLVMValueRef *values = new_values(e, phi_variable_count(e, phi));
+    for (uint32_t i = 0; i < phi_variable_count(e, phi); i++)
+        values[i] = load_variable(e->w.u, e->phi_variables[value_index(e->f, phi)][i]);
+    wide_value *wide = wide_of(&e->w, phi);
+    *(shape_of(e->w.s, phi).kind == SHAPE_AFFINE ? &wide->scalars : &wide->vectors) = values;
+}
+
+static void widen_row(const widener *w, LLVMValueRef instruction, uint32_t row)
+{
+    if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
+        widen_access(w, instruction, row);
+        return;
+    }
+    if (address_of(instruction)) {
+        widen_atomic(w, instruction, row);
+        return;
+    }
+    LLVMValueRef callee = defined_callee_of(instruction);
+    for (uint32_t part = 0; part < w->size.parts; part++) {
+        if (callee && !has_attribute(callee, ON_FUNCTION, "cold"))
+            widen_call(w, instruction, row, part);
+        else if (!widen_arithmetic(w, instruction, row, part))
+            run_per_lane(w, instruction, row, part);
+    }
+}
+
+static void widen_instruction(emitter *e, LLVMValueRef instruction)
+{
+    const shape found = shape_of(e->w.s, instruction);
+    if (LLVMIsAPHINode(instruction)) {
+        read_phi(e, instruction);
+        return;
+    }
+    if (opcode_of(instruction) == LLVMFence) {
+        LLVMInsertIntoBuilder(e->w.u->builder, LLVMInstructionClone(instruction));
+        return;
+    }
+    if (found.kind != SHAPE_VARYING)
+        widen_affine(&e->w, instruction);
+    for (uint32_t row = 0; found.kind != SHAPE_AFFINE && row < rows_of(&e->w, found); row++)
+        widen_row(&e->w, instruction, found.rows == ROWS_SAME ? EVERY_ROW : row);
+}
+
+static const LLVMValueRef *find_masks(const emitter *e, uint32_t node)
+{
+    if (!e->mask_variables[node])
+        return e->masks[e->routes[node].mask_from];
+    LLVMValueRef *masks = new_values(e, e->piece_count);
+    for (uint32_t i = 0; i < e->piece_count; i++)
+        masks[i] = load_variable(e->w.u, e->mask_variables[node][i]);
+    return masks;
+}
+
+static void repeat_loop(const emitter *e, uint32_t end)
+{
+    unit *u = e->w.u;
+    const uint32_t header = e->f->nodes[end].loop;
+    const bool divergent = e->w.s->nodes[header].divergent_loop;
+    for (uint32_t i = 0; divergent && i < e->piece_count; i++)
+        LLVMBuildStore(u->builder, e->w.masks[i], e->mask_variables[header][i]);
+    if (divergent && e->routes[end].next[0] != NO_NODE)
+        LLVMBuildCondBr(u->builder, any_lane(&e->w, e->w.masks, e->piece_count), e->blocks[header],
+                        e->blocks[e->routes[end].next[0]]);
+    else
+        LLVMBuildBr(u->builder, e->blocks[header]);
+}
+
+static void finish(const emitter *e)
+{
+    unit *u = e->w.u;
+    const uint32_t count = component_count(e->result_type);
+    for (uint32_t c = 0; c < count; c++)
+        e->result_variables[c] = load_variable(u, e->result_variables[c]);
+    if (count)
+        LLVMBuildAggregateRet(u->builder, e->result_variables, count);
+    else
+        LLVMBuildRet(u->builder, integer(u->i1, 1));
+}
+
+static void emit_node(emitter *e, uint32_t node)
+{
+    unit *u = e->w.u;
+    const flow_node *at = &e->f->nodes[node];
+    LLVMMoveBasicBlockAfter(e->blocks[node], LLVMGetLastBasicBlock(LLVMGetBasicBlockParent(e->blocks[node])));
+    LLVMPositionBuilderAtEnd(u->builder, e->blocks[node]);
+    e->w.masks = e->masks[node] = find_masks(e, node);
+    if (!at->block) {
+        if (at->loop == NO_NODE)
+            finish(e);
+        else
+            repeat_loop(e, node);
+        return;
+    }
+    if (e->routes[node].skip_to != NO_NODE) {
+        LLVMBasicBlockRef body = new_block(u);
+        LLVMBuildCondBr(u->builder, any_lane(&e->w, e->w.masks, e->piece_count), body,
+                        e->blocks[e->routes[node].skip_to]);
+        LLVMPositionBuilderAtEnd(u->builder, body);
+    }
+    for (uint32_t child = node + 1; child < at->subtree_end; child = e->f->nodes[child].subtree_end)
+        create_variables(e, child);
+    for (uint32_t i = at->first_value; i + 1 < e->f->nodes[node + 1].first_value; i++)
+        widen_instruction(e, e->f->values[i]);
+    leave_node(e, node);
+}
+
+static uint32_t parameter_count(const widener *w, uint32_t index)
+{
+    const shape found = w->s->values[index];
+    return found.kind == SHAPE_AFFINE ? rows_of(w, found) : component_count(LLVMTypeOf(w->s->flow->values[index]));
+}
+
+static LLVMTypeRef widened_type(const emitter *e, bool masked)
+{
+    unit *u = e->w.u;
+    pointer_list parameters = {0};
+    if (masked)
+        list_push(&u->memory, &parameters, vector_type(&e->w, u->i1, 0));
+    for (uint32_t i = 0; i < LLVMCountParams(e->f->function); i++) {
+        LLVMTypeRef type = LLVMTypeOf(e->f->values[i]);
+        for (uint32_t c = 0; c < parameter_count(&e->w, i); c++)
+            list_push(&u->memory, &parameters,
+                      e->w.s->values[i].kind == SHAPE_AFFINE ? type : vector_type(&e->w, type, c));
+    }
+    pointer_list results = {0};
+    for (uint32_t c = 0; c < component_count(e->result_type); c++)
+        list_push(&u->memory, &results, vector_type(&e->w, e->result_type, c));
+    LLVMTypeRef result =
+        results.count ? LLVMStructTypeInContext(u->context, (LLVMTypeRef *)results.items, results.count, false) : u->i1;
+    return LLVMFunctionType(result, (LLVMTypeRef *)parameters.items, parameters.count, false);
+}
+
+static void bind_parameters(const emitter *e, LLVMValueRef function, bool masked)
+{
+    LLVMValueRef *parameters = new_values(e, LLVMCountParams(function));
+    LLVMGetParams(function, parameters);
+    e->masks[0] = masked ? parameters : NULL;
+    for (uint32_t i = 0, at = masked; i < LLVMCountParams(e->f->function); at += parameter_count(&e->w, i++)) {
+        const shape found = e->w.s->values[i];
+        *(found.kind == SHAPE_AFFINE ? &e->w.values[i].scalars : &e->w.values[i].vectors) = parameters + at;
+        if (is_invariant(found) && has_attribute(e->f->function, i + 1, "noalias"))
+            add_attribute(e->w.u, function, at + 1, "noalias", 0);
+    }
+}
+
+static void enter_function(emitter *e)
+{
+    unit *u = e->w.u;
+    e->result_variables = new_values(e, component_count(e->result_type));
+    for (uint32_t c = 0; c < component_count(e->result_type); c++)
+        e->result_variables[c] = new_assigned_variable(u, LLVMGetPoison(vector_type(&e->w, e->result_type, c)));
+    if (e->w.s->assumption_count) {
+        conditional guard = begin_if(u, test_assumptions(&e->w), true);
+        LLVMBuildBr(u->builder, e->blocks[0]);
+        LLVMDeleteBasicBlock(guard.after);
+        LLVMPositionBuilderAtEnd(u->builder, guard.otherwise);
+        LLVMBuildRet(u->builder, integer(u->i1, 0));
+    } else {
+        LLVMBuildBr(u->builder, e->blocks[0]);
+    }
+}
+
+LLVMValueRef widen_function(unit *u, const shapes *s, tile size, bool masked)
+{
+    const flow *f = s->flow;
+    emitter e = {.w = {.u = u, .s = s, .size = size, .values = ARENA_NEW(&u->memory, wide_value, f->value_count)},
+                 .f = f,
+                 .routes = linearize(u, s),
+                 .blocks = ARENA_NEW(&u->memory, LLVMBasicBlockRef, f->node_count),
+                 .masks = ARENA_NEW(&u->memory, const LLVMValueRef *, f->node_count),
+                 .mask_variables = ARENA_NEW(&u->memory, LLVMValueRef *, f->node_count),
+                 .phi_variables = ARENA_NEW(&u->memory, LLVMValueRef *, f->value_count),
+                 .result_type = LLVMGetReturnType(LLVMGlobalGetValueType(f->function)),
+                 .piece_count = size.parts * size.rows};
+    LLVMValueRef function = new_function(u, masked ? "krt.masked" : "krt.full", widened_type(&e, masked));
+    bind_parameters(&e, function, masked);
+    position_at_start(u, function);
+    for (uint32_t node = 0; node < f->node_count; node++)
+        e.blocks[node] = new_block(u);
+    enter_function(&e);
+    for (uint32_t node = 0; node < f->node_count; node++)
+        emit_node(&e, node);
+    return function;
+}

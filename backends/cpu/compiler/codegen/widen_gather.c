@@ -1,0 +1,127 @@
+/* widen_gather.c: loads and stores whose lanes can be anywhere. */
+#include "widener.h"
+
+#define NOWHERE_SYMBOL "krt.nowhere"
+#define LARGEST_VECTOR_BYTES 128u
+
+bool has_plain_elements(const unit *u, LLVMTypeRef type)
+{
+    LLVMTypeRef element = element_type(type);
+    if (component_type(element, 0) != element)
+        return false;
+    const uint64_t bytes = size_of(u, element);
+    return bytes <= 8 && LLVMSizeOfTypeInBits(u->layout, element) == 8 * bytes;
+}
+
+bool has_uniform_base(const widener *w, LLVMValueRef address)
+{
+    return opcode_of(address) == LLVMGetElementPtr && operand_count(address) == 2 &&
+           is_uniform(shape_of(w->s, LLVMGetOperand(address, 0)));
+}
+
+/* What a masked-off lane reads. */
+static LLVMValueRef nowhere(unit *u, LLVMTypeRef pointer)
+{
+    LLVMValueRef zeros = LLVMGetNamedGlobal(u->module, NOWHERE_SYMBOL);
+    if (!zeros) {
+        LLVMTypeRef type = LLVMArrayType2(u->i8, LARGEST_VECTOR_BYTES);
+        zeros = LLVMAddGlobal(u->module, type, NOWHERE_SYMBOL);
+        LLVMSetInitializer(zeros, LLVMConstNull(type));
+        LLVMSetLinkage(zeros, LLVMInternalLinkage);
+        LLVMSetAlignment(zeros, LARGEST_VECTOR_BYTES);
+    }
+    return LLVMConstIntToPtr(LLVMConstPtrToInt(zeros, u->i64), pointer);
+}
+
+/* Volatile, or LLVM would take each lane out of the register, which is slower than a load. */
+static LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, uint32_t lane)
+{
+    LLVMTypeRef type = LLVMGetElementType(LLVMGetAllocatedType(spill));
+    LLVMValueRef load = LLVMBuildLoad2(
+        u->builder, type, build_byte_offset(u, spill, integer(u->i64, (int64_t)(lane * size_of(u, type)))), "");
+    LLVMSetVolatile(load, true);
+    return load;
+}
+
+static void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t row, uint32_t part,
+                                LLVMValueRef *lanes)
+{
+    unit *u = w->u;
+    LLVMValueRef mask = mask_of(w, row, part);
+    if (!mask && shape_of(w->s, address).kind == SHAPE_AFFINE) {
+        for (uint32_t lane = 0; lane < w->size.lanes; lane++)
+            lanes[lane] = scalar_at(w, address, row, integer(u->i64, (int64_t)part * w->size.lanes + lane));
+    } else if (!mask && has_uniform_base(w, address)) {
+        LLVMValueRef base = scalar_of(w, LLVMGetOperand(address, 0), row);
+        LLVMValueRef indices = spill_vector(w, vector_of(w, LLVMGetOperand(address, 1), row, part, 0));
+        for (uint32_t lane = 0; lane < w->size.lanes; lane++) {
+            LLVMValueRef index = read_spilled(u, indices, lane);
+            lanes[lane] = LLVMBuildGEP2(u->builder, LLVMGetGEPSourceElementType(address), base, &index, 1, "");
+        }
+    } else {
+        LLVMValueRef pointers = vector_of(w, address, row, part, 0);
+        if (mask)
+            pointers = LLVMBuildSelect(u->builder, mask, pointers,
+                                       build_splat(u, nowhere(u, LLVMTypeOf(address)), w->size.lanes), "");
+        LLVMValueRef spill = spill_vector(w, pointers);
+        for (uint32_t lane = 0; lane < w->size.lanes; lane++)
+            lanes[lane] = read_spilled(u, spill, lane);
+    }
+}
+
+static void load_each_lane(const widener *w, LLVMValueRef load, uint32_t row, uint32_t part)
+{
+    unit *u = w->u;
+    LLVMTypeRef type = LLVMTypeOf(load);
+    LLVMValueRef lanes[MAX_LANES] = {0};
+    find_lane_addresses(w, address_of(load), row, part, lanes);
+    for (uint32_t lane = 0; lane < w->size.lanes; lane++)
+        lanes[lane] = build_load(u, type, lanes[lane], 1);
+
+    LLVMValueRef *results = results_of(w, load, row, part);
+    if (!has_kind(type, LLVMVectorTypeKind)) {
+        results[0] = assemble_components(u, vector_type(w, type, 0), lanes);
+        return;
+    }
+    LLVMValueRef all = build_concatenation(u, lanes, w->size.lanes);
+    for (uint32_t c = 0; c < component_count(type); c++)
+        results[c] = LLVMBuildShuffleVector(u->builder, all, all,
+                                            lane_steps(u, u->i32, w->size.lanes, c, component_count(type)), "");
+}
+
+static void use_gather_or_scatter(const widener *w, LLVMValueRef access, uint32_t row, uint32_t part)
+{
+    unit *u = w->u;
+    LLVMValueRef mask = mask_of(w, row, part);
+    mask = mask ? mask : all_lanes_on(w);
+    LLVMValueRef pointers = vector_of(w, address_of(access), row, part, 0);
+    LLVMValueRef alignment = integer(u->i32, (int64_t)size_of(u, accessed_type(access)));
+    LLVMTypeRef overloads[] = {vector_type(w, accessed_type(access), 0), LLVMTypeOf(pointers), NULL};
+    if (LLVMIsALoadInst(access))
+        *results_of(w, access, row, part) =
+            build_intrinsic(u, "llvm.masked.gather", overloads,
+                            (LLVMValueRef[]){pointers, alignment, mask, LLVMGetPoison(overloads[0])}, 4);
+    else
+        build_intrinsic(
+            u, "llvm.masked.scatter", overloads,
+            (LLVMValueRef[]){vector_of(w, LLVMGetOperand(access, 0), row, part, 0), pointers, alignment, mask}, 4);
+}
+
+void widen_irregular_access(const widener *w, LLVMValueRef access, uint32_t row, bool rare)
+{
+    const unit *u = w->u;
+    LLVMTypeRef type = accessed_type(access);
+    const bool is_load = LLVMIsALoadInst(access);
+    const bool plain = has_plain_elements(u, type) && size_of(u, type) <= LARGEST_VECTOR_BYTES;
+    const bool short_code = rare || u->wants_short_code;
+    const bool in_hardware = plain && type == element_type(type) && size_of(u, type) >= 4 && w->size.lanes >= 4 &&
+                             (u->target.has_fast_gather || (u->target.has_gather && short_code));
+    for (uint32_t part = 0; part < w->size.parts; part++) {
+        if (in_hardware)
+            use_gather_or_scatter(w, access, row, part);
+        else if (is_load && plain && !short_code)
+            load_each_lane(w, access, row, part);
+        else
+            run_per_lane(w, access, row, part);
+    }
+}

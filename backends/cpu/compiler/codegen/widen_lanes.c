@@ -1,0 +1,124 @@
+/* widen_lanes.c: the way that works for any instruction, which is a loop over the lanes that are on. */
+#include "widener.h"
+
+/* Vectors of odd-sized integers are packed in memory, so a lane would have no address. */
+static LLVMTypeRef stored_type(const unit *u, LLVMTypeRef element)
+{
+    return has_kind(element, LLVMIntegerTypeKind) ? LLVMIntTypeInContext(u->context, 8 * (uint32_t)size_of(u, element))
+                                                  : element;
+}
+
+static LLVMValueRef new_spill(const widener *w, LLVMTypeRef element)
+{
+    LLVMValueRef spill = new_variable(w->u, LLVMVectorType(stored_type(w->u, element), w->size.lanes));
+    LLVMSetAlignment(spill, w->u->target.vector_bytes);
+    return spill;
+}
+
+LLVMValueRef spill_vector(const widener *w, LLVMValueRef vector)
+{
+    LLVMValueRef spill = new_spill(w, LLVMGetElementType(LLVMTypeOf(vector)));
+    build_store(w->u, LLVMBuildZExtOrBitCast(w->u->builder, vector, LLVMGetAllocatedType(spill), ""), spill,
+                LLVMGetAlignment(spill));
+    return spill;
+}
+
+static LLVMValueRef lane_address(const unit *u, LLVMValueRef spill, LLVMValueRef lane)
+{
+    return LLVMBuildInBoundsGEP2(u->builder, LLVMGetElementType(LLVMGetAllocatedType(spill)), spill, &lane, 1, "");
+}
+
+typedef struct lane_source {
+    LLVMValueRef value;
+    LLVMValueRef *spills;      /* By component, unless it is affine. */
+    struct lane_source *index; /* For a uniform address plus an index, which is cheaper to spill than the sum. */
+} lane_source;
+
+static lane_source prepare_source(const widener *w, LLVMValueRef value, uint32_t row, uint32_t part)
+{
+    lane_source source = {.value = value};
+    if (shape_of(w->s, value).kind == SHAPE_AFFINE)
+        return source;
+    if (has_uniform_base(w, value)) {
+        source.index = ARENA_NEW(&w->u->memory, lane_source, 1);
+        *source.index = prepare_source(w, LLVMGetOperand(value, 1), row, part);
+        return source;
+    }
+    const uint32_t count = component_count(LLVMTypeOf(value));
+    source.spills = ARENA_NEW(&w->u->memory, LLVMValueRef, count);
+    for (uint32_t c = 0; c < count; c++)
+        source.spills[c] = spill_vector(w, vector_of(w, value, row, part, c));
+    return source;
+}
+
+static LLVMValueRef read_lane(const widener *w, const lane_source *source, uint32_t row, uint32_t part,
+                              LLVMValueRef lane)
+{
+    unit *u = w->u;
+    if (source->index) {
+        LLVMValueRef index = read_lane(w, source->index, row, part, lane);
+        return LLVMBuildGEP2(u->builder, LLVMGetGEPSourceElementType(source->value),
+                             scalar_of(w, LLVMGetOperand(source->value, 0), row), &index, 1, "");
+    }
+    if (!source->spills)
+        return scalar_at(w, source->value, row,
+                         LLVMBuildAdd(u->builder, lane, integer(u->i64, (int64_t)part * w->size.lanes), ""));
+    LLVMTypeRef type = LLVMTypeOf(source->value);
+    LLVMValueRef *components = ARENA_NEW(&u->memory, LLVMValueRef, component_count(type));
+    for (uint32_t c = 0; c < component_count(type); c++) {
+        LLVMTypeRef own = component_type(type, c);
+        LLVMValueRef stored =
+            LLVMBuildLoad2(u->builder, stored_type(u, own), lane_address(u, source->spills[c], lane), "");
+        components[c] = LLVMBuildTruncOrBitCast(u->builder, stored, own, "");
+    }
+    return assemble_components(u, type, components);
+}
+
+void run_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)
+{
+    unit *u = w->u;
+    const uint32_t operands = operand_count(instruction);
+    lane_source *sources = ARENA_NEW(&u->memory, lane_source, operands);
+    for (uint32_t i = 0; i < operands; i++)
+        sources[i] = prepare_source(w, LLVMGetOperand(instruction, i), row, part);
+
+    LLVMValueRef mask = mask_of(w, row, part);
+    LLVMValueRef left = new_variable(u, u->i64);
+    LLVMValueRef bits = LLVMBuildZExt(u->builder, mask_bits(w, mask ? mask : all_lanes_on(w)), u->i64, "");
+    LLVMBuildStore(u->builder, bits, left);
+    LLVMBasicBlockRef body = new_block(u);
+    LLVMBasicBlockRef after = new_block(u);
+    LLVMBuildCondBr(u->builder, LLVMBuildIsNotNull(u->builder, bits, ""), body, after);
+
+    LLVMPositionBuilderAtEnd(u->builder, body);
+    bits = load_variable(u, left);
+    LLVMValueRef lane =
+        build_intrinsic(u, "llvm.cttz", (LLVMTypeRef[]){u->i64, NULL}, (LLVMValueRef[]){bits, integer(u->i1, 1)}, 2);
+    LLVMValueRef copy = LLVMInstructionClone(instruction);
+    for (uint32_t i = 0; i < operands; i++)
+        LLVMSetOperand(copy, i, read_lane(w, &sources[i], row, part, lane));
+    LLVMInsertIntoBuilder(u->builder, copy);
+
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    const uint32_t count = LLVMGetFirstUse(instruction) ? component_count(type) : 0;
+    LLVMValueRef *results = results_of(w, instruction, row, part);
+    for (uint32_t c = 0; c < count; c++) {
+        results[c] = new_spill(w, component_type(type, c));
+        LLVMValueRef stored = LLVMBuildZExtOrBitCast(u->builder, extract_component(u, copy, c),
+                                                     stored_type(u, component_type(type, c)), "");
+        LLVMBuildStore(u->builder, stored, lane_address(u, results[c], lane));
+    }
+    bits = LLVMBuildAnd(u->builder, bits, LLVMBuildAdd(u->builder, bits, integer(u->i64, -1), ""), "");
+    LLVMBuildStore(u->builder, bits, left);
+    LLVMBuildCondBr(u->builder, LLVMBuildIsNotNull(u->builder, bits, ""), body, after);
+
+    LLVMPositionBuilderAtEnd(u->builder, after);
+    for (uint32_t c = 0; c < component_count(type); c++) {
+        LLVMTypeRef wide = vector_type(w, type, c);
+        results[c] = c < count ? LLVMBuildTruncOrBitCast(u->builder,
+                                                         build_load(u, LLVMGetAllocatedType(results[c]), results[c],
+                                                                    LLVMGetAlignment(results[c])),
+                                                         wide, "")
+                               : LLVMGetPoison(wide);
+    }
+}

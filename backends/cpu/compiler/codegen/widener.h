@@ -1,0 +1,82 @@
+/* widener.h: what the widen_*.c files share. */
+#ifndef KRT_CODEGEN_WIDENER_H
+#define KRT_CODEGEN_WIDENER_H
+
+#include "components.h"
+#include "widen.h"
+
+typedef struct wide_value {
+    LLVMValueRef *scalars; /* By row: the first lane. For affine and likely values. */
+    LLVMValueRef *holds;   /* By row: whether a likely value is affine. */
+    LLVMValueRef *vectors; /* By row, part and component. For likely and varying values. */
+} wide_value;
+
+typedef struct widener {
+    unit *u;
+    const shapes *s;
+    tile size;
+    wide_value *values;
+    const LLVMValueRef *masks; /* By row and part, for the current node. NULL if every work-item is there. */
+} widener;
+
+/* Stands for all rows at once, for work that they share. */
+#define EVERY_ROW UINT32_MAX
+
+/* widen_values.c */
+uint32_t rows_of(const widener *w, shape s);
+wide_value *wide_of(const widener *w, LLVMValueRef value);
+LLVMTypeRef vector_type(const widener *w, LLVMTypeRef type, uint32_t component);
+LLVMValueRef scalar_of(const widener *w, LLVMValueRef value, uint32_t row);
+/* An affine value, `lanes` work-items along from the first. */
+LLVMValueRef scalar_at(const widener *w, LLVMValueRef value, uint32_t row, LLVMValueRef lanes);
+LLVMValueRef vector_of(const widener *w, LLVMValueRef value, uint32_t row, uint32_t part, uint32_t component);
+/* Where the components of an instruction's result go. */
+LLVMValueRef *results_of(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
+/* NULL if every lane is on. */
+LLVMValueRef mask_of(const widener *w, uint32_t row, uint32_t part);
+LLVMValueRef mask_bits(const widener *w, LLVMValueRef mask);
+LLVMValueRef any_lane(const widener *w, const LLVMValueRef *masks, uint32_t count);
+/* NULL if the row is known to have a work-item. */
+LLVMValueRef any_lane_in_row(const widener *w, uint32_t row);
+LLVMValueRef all_lanes_on(const widener *w);
+
+/* widen_affine.c */
+void widen_affine(widener *w, LLVMValueRef instruction);
+/* Computes what the shapes assumed, and tells whether it all holds. */
+LLVMValueRef test_assumptions(widener *w);
+
+/* Each of these does one vector's worth. */
+/* widen_arithmetic.c: false if there is no vector form. */
+bool widen_arithmetic(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
+/* widen_calls.c */
+void widen_call(const widener *w, LLVMValueRef call, uint32_t row, uint32_t part);
+/* widen_lanes.c: runs the instruction for each lane in turn. */
+void run_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
+/* Puts a vector on the stack, to be read a lane at a time. */
+LLVMValueRef spill_vector(const widener *w, LLVMValueRef vector);
+
+/* Each of these does a row. */
+/* widen_memory.c */
+void widen_access(const widener *w, LLVMValueRef load_or_store, uint32_t row);
+/* widen_atomics.c */
+void widen_atomic(const widener *w, LLVMValueRef atomic, uint32_t row);
+/* widen_gather.c: `rare` asks for short code instead of fast code. */
+void widen_irregular_access(const widener *w, LLVMValueRef load_or_store, uint32_t row, bool rare);
+/* Whether it is a uniform address plus one index. */
+bool has_uniform_base(const widener *w, LLVMValueRef address);
+/* Whether it is a scalar or vector of plain 8- to 64-bit elements. */
+bool has_plain_elements(const unit *u, LLVMTypeRef type);
+
+/* Joins the results of two ways to compute some parts of a row. Call each where its namesake in ir.h would be. */
+typedef struct result_merge {
+    conditional branch;
+    LLVMValueRef *results;
+    LLVMValueRef *from_then;
+    uint32_t count;
+} result_merge;
+result_merge begin_either(const widener *w, LLVMValueRef likely, LLVMValueRef instruction, uint32_t row, uint32_t part,
+                          uint32_t part_count);
+void begin_other(const widener *w, result_merge *either);
+void end_either(const widener *w, result_merge *either);
+
+#endif
