@@ -73,7 +73,12 @@ void replace_instruction(LLVMValueRef old, LLVMValueRef replacement)
 
 LLVMValueRef integer(LLVMTypeRef type, int64_t number)
 {
-    return LLVMConstInt(type, (unsigned long long)number, true);
+    LLVMValueRef scalar = LLVMConstInt(element_type(type), (unsigned long long)number, true);
+    if (!has_kind(type, LLVMVectorTypeKind))
+        return scalar;
+    LLVMTypeRef i32 = LLVMInt32TypeInContext(LLVMGetTypeContext(type));
+    LLVMValueRef single = LLVMConstVector(&scalar, 1);
+    return LLVMConstShuffleVector(single, single, LLVMConstNull(LLVMVectorType(i32, LLVMGetVectorSize(type))));
 }
 
 LLVMValueRef new_variable(unit *u, LLVMTypeRef type)
