@@ -16,6 +16,15 @@ function(krt_add_plugin name)
     target_link_libraries(krt_${name} PRIVATE krt_support)
     krt_keep_loaded(krt_${name})
     install(TARGETS krt_${name} LIBRARY DESTINATION ${KRT_PLUGIN_INSTALL_DIR})
+    file(REMOVE ${KRT_PLUGIN_BUILD_DIR}/${name}.absent)
+endfunction()
+
+# krt_leave_out(NAME REASON FIX) says why a backend is not built, and leaves a note from which best() says it too.
+function(krt_leave_out name reason fix)
+    message(NOTICE "KRT: leaving out the ${name} backend: ${reason}; ${fix}")
+    file(REMOVE ${KRT_PLUGIN_BUILD_DIR}/${name}.so)
+    file(WRITE ${KRT_PLUGIN_BUILD_DIR}/${name}.absent "${reason}\n${fix}\n")
+    install(FILES ${KRT_PLUGIN_BUILD_DIR}/${name}.absent DESTINATION ${KRT_PLUGIN_INSTALL_DIR})
 endfunction()
 
 # krt_add_test_program(TARGET source...) builds a cmocka program with libkrt and tests/support.
@@ -38,7 +47,8 @@ function(krt_add_test name)
     endif()
     add_test(NAME ${name} COMMAND ${arg_COMMAND})
     set(environment
-        KRT_BACKEND= KRT_DEVICE= KRT_LOG= KRT_THREADS= KRT_PLUGIN_PATH= KRT_OPENCL_LIBRARY=
+        KRT_BACKEND= KRT_DEVICE= KRT_LOG= KRT_THREADS= KRT_PLUGIN_PATH= KRT_OPENCL_LIBRARY= KRT_CHECK= KRT_LIMITS=
+        KRT_TRACE=
         KRT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/krt
         POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/pocl
         UBSAN_OPTIONS=print_stacktrace=1

@@ -1,5 +1,5 @@
 add_library(krt SHARED
-    arguments.c buffer.c device.c discovery.c disk_cache.c errors.c explain.c fallback.c includes.c log.c names.c
+    arguments.c buffer.c device.c discovery.c disk_cache.c errors.c explain.c fallback.c includes.c launcher.c log.c names.c
     need.c options.c param_types.c plugins.c program.c query.c range.c run.c scanner.c settings.c source.c
     source_file.c sync.c unit.c unit_cache.c)
 add_library(KRT::krt ALIAS krt)

@@ -2,6 +2,7 @@
 
 #include "disk_cache.h"
 #include "errors.h"
+#include "launcher.h"
 #include "log.h"
 #include "range.h"
 #include "settings.h"
@@ -18,6 +19,7 @@ static const krt_host host = {
     .cache_load = disk_cache_load,
     .cache_store = disk_cache_store,
     .choose_local = choose_local,
+    .node_processes = node_processes,
 };
 
 /* What krt_devices gave out. An older list stays valid, so it is kept. */

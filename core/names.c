@@ -22,6 +22,8 @@ const char *krt_status_name(krt_status status)
         NAME_OF(KRT_ERROR_COMPILE);
         NAME_OF(KRT_ERROR_COMPILER_FAILED);
         NAME_OF(KRT_ERROR_DEVICE_FAILED);
+        NAME_OF(KRT_ERROR_CHECK);
+        NAME_OF(KRT_ERROR_CANCELLED);
     }
     return "an unknown status";
 }

@@ -54,6 +54,9 @@ typedef struct krt_host {
     /* Replaces each 0 in `local` so that it divides `global`, within the limits, at a multiple if there is one. */
     void (*choose_local)(const size_t global[3], const size_t max_local[3], size_t max_items, size_t multiple,
                          size_t local[3]);
+
+    /* How many processes an MPI launcher or Slurm put on this machine, this one included. Otherwise 1. */
+    unsigned (*node_processes)(void);
 } krt_host;
 
 /* ---- Finding devices ---- */
@@ -75,13 +78,6 @@ struct krt_sink {
 
 /* ---- Programs ---- */
 
-/* Code built ahead of time. A backend uses those whose tag it knows. */
-typedef struct krt_binary {
-    const char *tag;
-    const void *data;
-    size_t bytes;
-} krt_binary;
-
 /* Lives until the backend's program is released. */
 typedef struct krt_source {
     /*
@@ -99,6 +95,7 @@ typedef struct krt_source {
     size_t include_dir_count;
     krt_key key; /* Covers `text` and `options`. Add the compiler's version and the device for a cache key. */
 
+    /* Of an embedded program. If the build fails, core tries again without them. */
     const krt_binary *binaries;
     size_t binary_count;
 } krt_source;
@@ -110,19 +107,31 @@ typedef struct krt_built {
     size_t kernel_count;
 } krt_built;
 
+/* Copies what it is given. */
+typedef struct krt_binary_sink krt_binary_sink;
+struct krt_binary_sink {
+    void (*add)(krt_binary_sink *sink, const krt_binary *binary);
+};
+
 /* ---- Launches and copies ---- */
 
 /* In nanoseconds. A backend leaves 0 where it does not know. */
 typedef struct krt_timings {
+    uint64_t build; /* Compiling that was put off until this launch. */
     uint64_t copy_in;
     uint64_t run;
     uint64_t copy_out;
 } krt_timings;
 
 /*
- * Goes with each launch or copy, zeroed but for its first two fields. A backend that finishes the work inline ignores
- * it. Otherwise it sets `pending` and returns KRT_OK, and core calls `wait` once. Host memory stays valid until then,
- * but the krt_launch does not. Core submits nothing that conflicts with unfinished work on the same buffer.
+ * Goes with each launch or copy. A backend that finishes the work inline ignores all but the timings. Otherwise it sets
+ * `pending` and returns KRT_OK, and core calls `wait` once, on the same thread. Host arrays stay valid until then, but
+ * the krt_launch and its values do not.
+ *
+ * A launch that is not `waited` is a link of a chain: it has no host arrays and is not timed, and core may pass the
+ * same completion, with `pending` still set, to further launches. Those must run in order, and one `wait` covers them
+ * all. A link that fails leaves `pending` for core to wait on. Outside a chain, core submits nothing that conflicts
+ * with unfinished work on the same buffer.
  */
 typedef struct krt_completion {
     bool waited; /* Core will wait at once, so the work may as well run inline. */
@@ -167,8 +176,18 @@ typedef struct krt_launch {
     size_t binding_count;
     const krt_memory *memories;
     size_t memory_count;
-    bool aliased; /* A written memory is bound to more than one parameter. */
+    bool aliased;   /* A written memory is bound to more than one parameter. */
+    bool rehearsal; /* A checked run on copies, ahead of the real run elsewhere. It should print nothing. */
 } krt_launch;
+
+/* Work for a backend's threads. */
+typedef struct krt_tasks {
+    void (*run)(void *context, uint32_t begin, uint32_t end, uint32_t thread);
+    void *context;
+    uint32_t count; /* At least 1. */
+    uint64_t items; /* What the time of all the tasks together is proportional to. */
+    void *memo;     /* 8 aligned bytes, at first 0, that every run of this kind of work shares. */
+} krt_tasks;
 
 typedef struct krt_device_ops {
     /* Called before any operation but `query`, by one thread at a time, until it has succeeded once. */
@@ -213,6 +232,22 @@ typedef struct krt_device_ops {
 
     /* Waits for the work, frees `done->pending` and returns the work's status. Optional if nothing is ever pending. */
     krt_status (*wait)(void *device, krt_completion *done);
+
+    /* Optional: compiles what `launch` would for this launch. Its memories have their sizes, but no buffers. */
+    krt_status (*prepare)(void *device, void *kernel, const krt_launch *launch);
+
+    /* Optional: reports binaries for `build` to find in source->binaries, on this machine or another. */
+    krt_status (*precompile)(void *device, const krt_source *source, krt_binary_sink *sink);
+
+    /*
+     * Optional, for a device with info.host_memory: `launch`, but a fault in the kernel gives KRT_ERROR_CHECK. It runs
+     * inline. A host array without `copy_in` is a krt_out, and one without `copy_out` is const.
+     */
+    krt_status (*check)(void *device, void *kernel, const krt_launch *launch, krt_completion *done);
+
+    /* Optional, and both or neither: they run C functions. `spread` runs each task once, and waits. */
+    void (*spread)(void *device, const krt_tasks *tasks);
+    void *(*address)(void *device, void *buffer);
 } krt_device_ops;
 
 /* ---- The descriptor ---- */

@@ -11,7 +11,7 @@
  *
  * What holds for every call:
  * - There is nothing to initialize. A NULL device means the one that krt_best(NULL, ...) gives.
- * - It is thread-safe, on one kernel or buffer too, and has finished its work when it returns.
+ * - It is thread-safe, on one kernel or buffer too, and has finished its work when it returns unless it says not.
  * - A failed create leaves NULL in its result, and every release takes NULL.
  * - Sizes and offsets are in bytes. A `count` is in elements.
  * - Names that end in an underscore belong to the macros, and are not for direct use.
@@ -33,6 +33,7 @@ typedef struct krt_device krt_device; /* Lives as long as the process, and is ne
 typedef struct krt_program krt_program;
 typedef struct krt_kernel krt_kernel;
 typedef struct krt_buffer krt_buffer;
+typedef struct krt_job krt_job;
 
 /* ---- Errors ---- */
 
@@ -51,6 +52,8 @@ typedef enum krt_status {
     KRT_ERROR_COMPILE,              /* The source is wrong. The message holds the compiler's log. */
     KRT_ERROR_COMPILER_FAILED,      /* The compiler crashed, was killed or ran out of time. */
     KRT_ERROR_DEVICE_FAILED,        /* A run, copy or driver call failed. Outputs may be half written. */
+    KRT_ERROR_CHECK,                /* KRT_CHECK found a fault in the kernel. */
+    KRT_ERROR_CANCELLED,            /* krt_cancel stopped the passes. Those that ran are complete. */
 } krt_status;
 
 /* This thread's last failure: what failed, why, and the fix. "" if none. Valid until this thread's next KRT call. */
@@ -71,6 +74,9 @@ typedef struct krt_settings {
     const char *opencl_library; /* KRT_OPENCL_LIBRARY: the ICD loader to open. */
     const char *plugin_path;    /* KRT_PLUGIN_PATH: more folders of backends, separated by colons. */
     const char *cache_dir;      /* KRT_CACHE_DIR: by default krt/ in $XDG_CACHE_HOME or ~/.cache. */
+    const char *trace;          /* KRT_TRACE: a file for a Chrome trace. "%p" in it becomes the process id. */
+    const char *limits;         /* KRT_LIMITS: a file from `krt info --json`, whose limits hold on every device. */
+    bool check;                 /* KRT_CHECK: run every kernel in a checked build. */
     unsigned threads;           /* KRT_THREADS: by default as many as the process may use. */
     bool probe_again;           /* Try the drivers in a child process even if they passed before. */
 } krt_settings;
@@ -213,6 +219,36 @@ KRT_API krt_status krt_program_create(krt_device *device, const char *source, co
 /* The same from a file. */
 KRT_API krt_status krt_program_load(krt_device *device, const char *path, const char *options, krt_program **program);
 
+/*
+ * Starts building on another thread and returns. A later create of the same source finds the result or waits for it,
+ * and reports any error. Programs that are handed over together build side by side.
+ */
+KRT_API krt_status krt_build_ahead(krt_device *device, const char *source, const char *options);
+
+/* Code built ahead of time. A backend uses those whose tag it knows. */
+typedef struct krt_binary {
+    const char *tag;
+    const void *data;
+    size_t bytes;
+} krt_binary;
+
+/* A program that needs no files and, where a binary fits, no compiler. `krt compile` writes one as C. */
+typedef struct krt_embedded {
+    const char *name;
+    const char *text;    /* With its macros and includes in place. */
+    const char *options; /* Those that remain. */
+    const krt_binary *binaries;
+    size_t binary_count;
+    const char *const *files; /* What it was made from, for a build system. May be left out. */
+    size_t file_count;
+} krt_embedded;
+
+/* Has each backend that can compile the file ahead of time. One free() releases the result. */
+KRT_API krt_status krt_embed(const char *path, const char *options, krt_embedded **embedded);
+
+/* Like krt_program_create. A device that can use none of the binaries builds the text. Copies what it needs. */
+KRT_API krt_status krt_program_embedded(krt_device *device, const krt_embedded *embedded, krt_program **program);
+
 /* The name of the program's kernel number `index`, or NULL past the last. It lives as long as the program. */
 KRT_API const char *krt_program_kernel_name(krt_program *program, size_t index);
 
@@ -223,6 +259,43 @@ KRT_API void krt_program_release(krt_program *program);
 
 /* The short way to one kernel. Creating the same one again is a table look-up. */
 KRT_API krt_status krt_kernel_create(krt_device *device, const char *source, const char *name, krt_kernel **kernel);
+
+/* One argument of a krt_function. */
+typedef struct krt_value {
+    void *data; /* An array, a buffer's or slice's memory, or krt_bytes. NULL for krt_val. */
+    size_t bytes;
+    int64_t as_long; /* krt_val and krt_pass fill in both numbers. */
+    double as_double;
+} krt_value;
+
+/* A part of a range: the ids from `begin` up to `end` on each axis, with the range's offset added. */
+typedef struct krt_work {
+    size_t begin[3];
+    size_t end[3];
+    const krt_value *args;
+    size_t arg_count;
+    void *user;
+} krt_work;
+
+/* A kernel in C, which needs no compiler. The cpu backend's threads call it at once. It must not call KRT. */
+typedef void krt_function(const krt_work *work);
+
+/* Zero or NULL leaves a field out. Give a function, one of `source`, `path` and `embedded`, or both. */
+typedef struct krt_kernel_spec {
+    const char *name;
+    const char *source;
+    const char *path;
+    const krt_embedded *embedded;
+    const char *options;
+    krt_device *const *devices; /* The only devices to use, in order of preference. */
+    size_t device_count;
+    const krt_need *need;   /* Vetoes devices, and orders them unless `devices` does. Asked only during the create. */
+    krt_function *function; /* Runs when no device can run the source. A compile error is still an error. */
+    void *user;
+} krt_kernel_spec;
+
+/* The long way to one kernel: with its own preferences, or a C function. It moves only among the devices allowed. */
+KRT_API krt_status krt_kernel_create_with(const krt_kernel_spec *spec, krt_kernel **kernel);
 
 KRT_API void krt_kernel_release(krt_kernel *kernel);
 
@@ -276,7 +349,7 @@ typedef struct krt_signature {
     uint64_t local_bytes;     /* Declared inside the kernel, apart from its arguments. */
 } krt_signature;
 
-/* Its parameters, and its limits on krt_kernel_device. Lives as long as the kernel. */
+/* Its parameters, and its limits on krt_kernel_device. Lives as long as the kernel. A C function lists none. */
 KRT_API const krt_signature *krt_kernel_signature(const krt_kernel *kernel);
 
 /* ---- Ranges ---- */
@@ -369,6 +442,7 @@ typedef enum krt_arg_kind {
     KRT_ARG_VALUE,
     KRT_ARG_BYTES,
     KRT_ARG_LOCAL,
+    KRT_ARG_PASS,
 } krt_arg_kind;
 
 /* Make one with the functions and macros below. */
@@ -422,8 +496,93 @@ static inline krt_arg krt_local(size_t bytes)
     return arg;
 }
 
-/* Runs the kernel and waits. krt_run(kernel, range, args...) does the same with the arguments listed in place. */
+/* The number of the pass, from 0, converted like krt_val. Only for krt_repeat. */
+static inline krt_arg krt_pass(void)
+{
+    const krt_arg arg = {KRT_ARG_PASS, KRT_TYPE_ULONG, {NULL}, 0, 0};
+    return arg;
+}
+
+/*
+ * Each call that ends in "v" has a form without it, which lists the arguments in place:
+ * krt_run(kernel, range, args...). In C, krt_args(args...) stands for an array and its count.
+ */
+
+/* Runs the kernel and waits. */
 KRT_API krt_status krt_runv(krt_kernel *kernel, krt_range range, const krt_arg *args, size_t count);
+
+/* Checks such a run and compiles all that it needs, but runs nothing. */
+KRT_API krt_status krt_preparev(krt_kernel *kernel, krt_range range, const krt_arg *args, size_t count);
+
+/* ---- Jobs: runs that the caller does not wait for ----
+ *
+ * A job's runs happen in order, and runs on buffers follow each other on the device with no wait between them.
+ * Calls that share a buffer, in jobs or not, take effect in the order in which they were made. Values are copied at
+ * once, host arrays belong to the job until krt_wait, and a kernel or buffer may be released at any time.
+ */
+
+/* Checks the run and starts it. Pass the job to krt_wait exactly once. */
+KRT_API krt_status krt_startv(krt_job **job, krt_kernel *kernel, krt_range range, const krt_arg *args, size_t count);
+
+/* Adds a run to the job. If it is refused the job fails too, so checking krt_wait is enough. */
+KRT_API krt_status krt_thenv(krt_job *job, krt_kernel *kernel, krt_range range, const krt_arg *args, size_t count);
+
+/* Whether krt_wait would return at once. */
+KRT_API bool krt_job_done(const krt_job *job);
+
+/* Waits, frees the job and returns its first failure, after which it started no more runs. NULL gives KRT_OK. */
+KRT_API krt_status krt_wait(krt_job *job);
+
+/* ---- Passes: the same runs many times ---- */
+
+/* Zero it, and set `count` and perhaps `swap`. */
+typedef struct krt_passes {
+    uint64_t count;
+    krt_buffer *swap[2]; /* These trade places in the arguments after each pass. swap[0] holds the input. */
+
+    uint64_t done;      /* Passes completed. While they run, ask krt_progress. */
+    krt_buffer *result; /* Of the two, the one that the next pass would take as its input. */
+    bool cancelled_;
+} krt_passes;
+
+typedef struct krt_step {
+    krt_kernel *kernel;
+    krt_range range;
+    const krt_arg *args;
+    size_t count;
+} krt_step;
+
+/* Runs the kernel once for each pass, and waits. Host arrays are copied in before the first and back after the last. */
+KRT_API krt_status krt_repeatv(krt_passes *passes, krt_kernel *kernel, krt_range range, const krt_arg *args,
+                               size_t count);
+
+/* The same, where each pass runs the steps in order. */
+KRT_API krt_status krt_repeat_steps(krt_passes *passes, const krt_step *steps, size_t count);
+
+/* Both are for another thread or a signal handler. A cancel takes effect between passes, or before the first. */
+KRT_API uint64_t krt_progress(const krt_passes *passes);
+KRT_API void krt_cancel(krt_passes *passes);
+
+/* ---- Profiles ---- */
+
+typedef struct krt_profile {
+    uint64_t runs;
+    uint64_t build_ns; /* Compiling, or loading from the cache. It counts toward the first run that used the result. */
+    uint64_t copy_in_ns;
+    uint64_t run_ns;
+    uint64_t copy_out_ns;
+    uint64_t copy_in_bytes; /* Of host arrays. 0 where the device works on them in place. */
+    uint64_t copy_out_bytes;
+} krt_profile;
+
+/* Off at first, unless KRT_TRACE is set. While it is on, KRT waits for each run of a job or pass, to time it. */
+KRT_API void krt_set_profiling(bool on);
+
+/* Of this thread's last run, repeat or krt_wait while profiling was on. */
+KRT_API krt_profile krt_last_profile(void);
+
+/* The kernel's totals on one device, or with NULL on all. Kernels made from the same source share them. */
+KRT_API krt_profile krt_kernel_profile(const krt_kernel *kernel, const krt_device *device);
 
 #ifdef __cplusplus
 }

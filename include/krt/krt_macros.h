@@ -68,11 +68,19 @@ char krt_run_takes_krt_args_(KRT_64_(krt_arg), ...);
 #define krt_out(p, count) KRT_ARRAY_(p, count, KRT_ARG_OUT, KRT_ARG_CONST_OUT)
 
 /* An initializer would take a bare number as a krt_arg's first field. A prototype does not. */
-#define KRT_RUN_(kernel, range, ...)                                                                                   \
-    krt_runv(kernel, range, (const krt_arg[]){__VA_ARGS__},                                                            \
-             sizeof((const krt_arg[]){__VA_ARGS__}) / sizeof(krt_arg) -                                                \
-                 sizeof(krt_run_takes_krt_args_(__VA_ARGS__, KRT_64_(krt_no_arg_()))))
-#define krt_run(...) KRT_RUN_(__VA_ARGS__, krt_no_arg_())
+#define KRT_LIST_(...)                                                                                                 \
+    (const krt_arg[]){__VA_ARGS__}, sizeof((const krt_arg[]){__VA_ARGS__}) / sizeof(krt_arg) -                         \
+                                        sizeof(krt_run_takes_krt_args_(__VA_ARGS__, KRT_64_(krt_no_arg_())))
+#define krt_args(...) KRT_LIST_(__VA_ARGS__, krt_no_arg_())
+
+/* The extra argument lets a kernel have none, which C11 does not allow a macro. */
+#define KRT_AFTER_2_(call, a, b, ...) call(a, b, KRT_LIST_(__VA_ARGS__))
+#define KRT_AFTER_3_(call, a, b, c, ...) call(a, b, c, KRT_LIST_(__VA_ARGS__))
+#define krt_run(...) KRT_AFTER_2_(krt_runv, __VA_ARGS__, krt_no_arg_())
+#define krt_prepare(...) KRT_AFTER_2_(krt_preparev, __VA_ARGS__, krt_no_arg_())
+#define krt_start(...) KRT_AFTER_3_(krt_startv, __VA_ARGS__, krt_no_arg_())
+#define krt_then(...) KRT_AFTER_3_(krt_thenv, __VA_ARGS__, krt_no_arg_())
+#define krt_repeat(...) KRT_AFTER_3_(krt_repeatv, __VA_ARGS__, krt_no_arg_())
 
 #else
 
@@ -115,11 +123,34 @@ template <typename T> krt_arg krt_val(T value)
         return krt_long_(static_cast<int64_t>(value));
 }
 
+template <typename... Args> struct krt_list_ {
+    static_assert((std::is_same_v<Args, krt_arg> && ...), "wrap each argument in krt_val, krt_array or their kin");
+    krt_arg items[sizeof...(Args) + 1];
+};
+
 template <typename... Args> krt_status krt_run(krt_kernel *kernel, krt_range range, Args... args)
 {
-    static_assert((std::is_same_v<Args, krt_arg> && ...), "wrap each argument in krt_val, krt_array or their kin");
-    const krt_arg list[] = {args..., krt_no_arg_()};
-    return krt_runv(kernel, range, list, sizeof...(args));
+    return krt_runv(kernel, range, krt_list_<Args...>{{args..., krt_no_arg_()}}.items, sizeof...(args));
+}
+
+template <typename... Args> krt_status krt_prepare(krt_kernel *kernel, krt_range range, Args... args)
+{
+    return krt_preparev(kernel, range, krt_list_<Args...>{{args..., krt_no_arg_()}}.items, sizeof...(args));
+}
+
+template <typename... Args> krt_status krt_start(krt_job **job, krt_kernel *kernel, krt_range range, Args... args)
+{
+    return krt_startv(job, kernel, range, krt_list_<Args...>{{args..., krt_no_arg_()}}.items, sizeof...(args));
+}
+
+template <typename... Args> krt_status krt_then(krt_job *job, krt_kernel *kernel, krt_range range, Args... args)
+{
+    return krt_thenv(job, kernel, range, krt_list_<Args...>{{args..., krt_no_arg_()}}.items, sizeof...(args));
+}
+
+template <typename... Args> krt_status krt_repeat(krt_passes *passes, krt_kernel *kernel, krt_range range, Args... args)
+{
+    return krt_repeatv(passes, kernel, range, krt_list_<Args...>{{args..., krt_no_arg_()}}.items, sizeof...(args));
 }
 
 #endif
