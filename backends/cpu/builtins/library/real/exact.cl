@@ -3,6 +3,7 @@
 
 FROM_LIBM(fmod, double, double);
 FROM_LIBM(tgamma, double);
+double libm_lgamma_r(double, private int *) __asm__("lgamma_r");
 
 UNARY(round)
 {
@@ -14,6 +15,48 @@ UNARY(sign)
     const real zero = x == 0 ? x : 0;
     const real one = with_sign_of(R(1), x);
     return magnitude(x) > 0 ? one : zero;
+}
+
+VECTORS_WITH_OUT(fract, real, real)
+BUILT_IN real fract(real x, private real *whole)
+{
+    *whole = floor(x);
+    const real fraction = at_most(x - *whole, BY_TYPE(0x1.fffffep-1, 0x1.fffffffffffffp-1));
+    return ((x == 0) | (magnitude(x) == INFINITY)) ? with_sign_of(R(0), x) : fraction;
+}
+
+HELPER real power_of_two(int n)
+{
+    return as_real((bits)(n + BIAS) << FRACTION_BITS);
+}
+
+/* A step down stops short of the denormals, so that only the last product rounds. */
+HELPER int exponent_step(int n)
+{
+    return n > BIAS ? BIAS : n < 1 - BIAS ? FRACTION_BITS + 2 - BIAS : 0;
+}
+
+VECTORS_WITH_INT(ldexp, real)
+BUILT_IN real ldexp(real x, int n)
+{
+    const int first = exponent_step(n);
+    const int second = exponent_step(n - first);
+    return x * power_of_two(first) * power_of_two(second) * power_of_two(clamp(n - first - second, 1 - BIAS, BIAS));
+}
+
+#define LDEXP_BY_SCALAR(n, T)                                                                                          \
+    BUILT_IN T##n ldexp(T##n x, int exponent)                                                                          \
+    {                                                                                                                  \
+        return ldexp(x, (int##n)exponent);                                                                             \
+    }
+
+EACH_VECTOR_WIDTH(LDEXP_BY_SCALAR, real)
+
+BINARY(nextafter)
+{
+    const real stepped = as_real(as_bits(x) + ((x < y) == (x > 0) ? 1 : -1));
+    const real moved = x == 0 ? as_real(sign_of(y) | 1) : stepped;
+    return x == y ? y : ((x < y) | (x > y)) ? moved : x + y;
 }
 
 SLOW_PATH real fmod_of_any(real x, real y)
@@ -32,6 +75,67 @@ BINARY(fmod)
     if (RARELY(!(quotient < BY_TYPE(0x1p23, 0x1p52)) | (b > BY_TYPE(FLT_MAX, 0x1p960))))
         result = fmod_of_any(x, y);
     return result;
+}
+
+/* OpenCL wants seven bits of the quotient, where the C library gives three. */
+BUILT_IN real remquo(real x, real y, private int *quotient)
+{
+    const real divisor = magnitude(y);
+    const real reduced = fmod(magnitude(x), 128 * divisor);
+    const real left = fmod(reduced, divisor);
+    const int below = (int)((left == left ? (reduced - left) / divisor : 0) + R(0.5));
+    const bool up = (left > divisor - left) | ((left == divisor - left) & below);
+    const int rounded = (below + up) & 127;
+    *quotient = sign_of(x) == sign_of(y) ? rounded : -rounded;
+    return flip_sign(up ? left - divisor : left, sign_of(x));
+}
+
+#define REMQUO(n, a, an, b, bn, T)                                                                                     \
+    BUILT_IN T##n remquo(T##n x, T##n y, private int##n *quotient)                                                     \
+    {                                                                                                                  \
+        int##an part;                                                                                                  \
+        int##bn rest;                                                                                                  \
+        const T##n result = (T##n)(remquo(x.a, y.a, &part), remquo(x.b, y.b, &rest));                                  \
+        *quotient = (int##n)(part, rest);                                                                              \
+        return result;                                                                                                 \
+    }
+#define REMQUO_IN_SPACE(n, T, space)                                                                                   \
+    BUILT_IN T##n remquo(T##n x, T##n y, space int##n *quotient)                                                       \
+    {                                                                                                                  \
+        int##n value;                                                                                                  \
+        const T##n result = remquo(x, y, &value);                                                                      \
+        *quotient = value;                                                                                             \
+        return result;                                                                                                 \
+    }
+
+EACH_SPLIT(REMQUO, real)
+EACH_WIDTH(REMQUO_IN_SPACE, real, global)
+EACH_WIDTH(REMQUO_IN_SPACE, real, local)
+
+BINARY(remainder)
+{
+    int quotient;
+    return remquo(x, y, &quotient);
+}
+
+SLOW_PATH real lgamma_of_any(real x)
+{
+    int sign;
+    return (real)libm_lgamma_r(x, &sign);
+}
+
+UNARY(lgamma)
+{
+    return lgamma_of_any(x);
+}
+
+VECTORS_WITH_OUT(lgamma_r, real, int)
+BUILT_IN real lgamma_r(real x, private int *sign)
+{
+    const real whole = floor(x);
+    const int left_of_zero = whole == x ? 0 : floor(whole / 2) == whole / 2 ? 1 : -1;
+    *sign = x <= 0 ? left_of_zero : 1;
+    return lgamma_of_any(x);
 }
 
 SLOW_PATH real tgamma_of_any(real x)

@@ -18,11 +18,6 @@ HELPER real scale(real x, real n_plus_scaler)
     return x * as_real(first) * as_real(second);
 }
 
-HELPER real within(real x, real limit)
-{
-    return at_least(at_most(x, limit), -limit);
-}
-
 /* Returns x - n ln 2 for the nearest n, and n + rounder in `rounded`. */
 HELPER real reduce_by_ln2(real x, real rounder, real *rounded)
 {

@@ -92,6 +92,10 @@ def scaled_erfc(q: mp.mpf) -> mp.mpf:
     return (x + 3) * mp.erfc(x) * mp.exp(x * x)
 
 
+def raised_sin(peak_excess: float) -> Function:
+    return lambda x: mp.sin(x) + peak_excess * (2 * x / mp.pi) ** 9
+
+
 def both(single: int, double: int) -> dict[str, int]:
     return {"float": single, "double": double}
 
@@ -104,7 +108,8 @@ FITS = [
     Fit("log_tail", "log(1 + x) = x + x^2 p(x)", lambda x: (mp.log1p(x) - x) / x**2, lambda x: x**2 / mp.log1p(x), -0.2929, 0.4143, {"float": 8}),
     odd("atanh_tail", "atanh(x)", mp.atanh, 0.1716, both(3, 7)),
     Fit("atanh_far_tail", "atanh(x) = x + x^3 / 3 + x^5 p(x^2)", of_root(lambda x: (mp.atanh(x) - x - x**3 / 3) / x**5), lambda z: z * z, 0, 0.02945, {"double": 7}),
-    odd("sin_wide_tail", "Over a half turn, sin(x)", mp.sin, 1.62, both(4, 8)),
+    odd("sin_wide_tail", "Over a half turn, sin(x)", raised_sin(2**-24), 1.62, {"float": 4}),
+    odd("sin_wide_tail", "Over a half turn, sin(x)", raised_sin(2**-53), 1.62, {"double": 8}),
     odd("sin_tail", "Over a quarter turn, sin(x)", mp.sin, 0.83, both(3, 6)),
     Fit("cos_tail", "Over a quarter turn, cos(x) = 1 + x^2 p(x^2)", of_root(lambda x: (mp.cos(x) - 1) / x**2), lambda z: z, 0, 0.69, both(4, 7)),
     odd("atan_tail", "atan(x)", mp.atan, 1, both(7, 19)),

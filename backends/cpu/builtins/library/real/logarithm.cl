@@ -69,8 +69,8 @@ UNARY(log1p)
     return x == 0 ? x : result;
 }
 
-/* Beyond this, x^2 + 1 is x^2, and so asinh and acosh are log(2 x). */
-#define HUGE_ARGUMENT R(0x1p30)
+/* Beyond this, x + 1 is x, and asinh and acosh are log(2 x). */
+#define HUGE_ARGUMENT BY_TYPE(0x1p30, 0x1p60)
 
 HELPER real log1p_or_log_of_twice(real x, real near)
 {

@@ -43,10 +43,12 @@ POLYNOMIAL(double, atanh_far_tail, 0x1.0e4593a7d0054p-4, 0x1.0f7f9c07451afp-4, 0
 
 /* Over a half turn, sin(x) = x + x^3 p(x^2) */
 /* Relative error 8.3e-09. */
-POLYNOMIAL(float, sin_wide_tail, 0x1.5c7778p-19f, -0x1.9f597ap-13f, 0x1.110e5cp-7f, -0x1.55554ap-3f)
+POLYNOMIAL(float, sin_wide_tail, 0x1.5c9aa4p-19f, -0x1.9f597ap-13f, 0x1.110e5cp-7f, -0x1.55554ap-3f)
+
+/* Over a half turn, sin(x) = x + x^3 p(x^2) */
 /* Relative error 4.9e-19. */
 POLYNOMIAL(double, sin_wide_tail, 0x1.875647692423ep-49, -0x1.ae3b30badfa53p-41, 0x1.6123ac6908b3cp-33,
-           -0x1.ae64544ff32bbp-26, 0x1.71de3a517852fp-19, -0x1.a01a01a0120eap-13, 0x1.1111111111095p-7,
+           -0x1.ae64544ff32bbp-26, 0x1.71de3a51796c6p-19, -0x1.a01a01a0120eap-13, 0x1.1111111111095p-7,
            -0x1.5555555555555p-3)
 
 /* Over a quarter turn, sin(x) = x + x^3 p(x^2) */

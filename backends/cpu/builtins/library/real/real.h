@@ -101,6 +101,11 @@ HELPER real at_least(real x, real limit)
     return limit > x ? limit : x;
 }
 
+HELPER real within(real x, real limit)
+{
+    return at_least(at_most(x, limit), -limit);
+}
+
 HELPER real flip_sign(real x, bits sign)
 {
     return as_real(as_bits(x) ^ sign);

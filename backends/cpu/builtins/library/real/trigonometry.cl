@@ -24,10 +24,11 @@ HELPER real reduce(real x, real n, real fraction)
     return muladd(n, -fraction * PI_LOWEST, r);
 }
 
+/* The polynomial peaks just above 1, so that cos(0) is exact once it is clamped. */
 HELPER real sin_of_half_turn(real r, real rounded)
 {
     const real square = r * r;
-    return flip_sign(muladd(square * r, sin_wide_tail(square), r), as_bits(rounded) << (REAL_BITS - 1));
+    return flip_sign(within(muladd(square * r, sin_wide_tail(square), r), 1), as_bits(rounded) << (REAL_BITS - 1));
 }
 
 HELPER real sin_of_moderate(real x)
@@ -40,12 +41,6 @@ HELPER real cos_of_moderate(real x)
 {
     const real rounded = muladd(x, R(M_1_PI), R(0.5)) + ROUNDER;
     return sin_of_half_turn(reduce(x, rounded - ROUNDER - R(0.5), 1), rounded);
-}
-
-/* The polynomial can round to just above 1, where a program's acos or sqrt(1 - c * c) would give NaN. */
-HELPER real within_one(real x)
-{
-    return at_least(at_most(x, R(1)), R(-1));
 }
 
 UNARY(sin)
