@@ -7,4 +7,3 @@ add_executable(krt_cli bench.c doctor.c image.c info.c json.c main.c request.c r
 target_link_libraries(krt_cli PRIVATE krt_launch PkgConfig::JANSSON PkgConfig::PNG)
 file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
 set_target_properties(krt_cli PROPERTIES OUTPUT_NAME krt INSTALL_RPATH $ORIGIN/${bin_to_lib})
-install(TARGETS krt_cli)

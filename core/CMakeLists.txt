@@ -10,11 +10,3 @@ target_compile_definitions(krt PRIVATE KRT_VERSION_TEXT="${PROJECT_VERSION}")
 target_link_libraries(krt PRIVATE krt_support)
 target_link_options(krt PRIVATE LINKER:-Bsymbolic-functions)
 krt_keep_loaded(krt)
-
-install(TARGETS krt)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/krt TYPE INCLUDE)
-
-# The paths in krt.pc are relative to the file, so they hold for any prefix and after a move.
-file(RELATIVE_PATH KRT_LIBDIR_TO_INCLUDEDIR ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(${PROJECT_SOURCE_DIR}/cmake/krt.pc.in krt.pc @ONLY)
-install(FILES ${CMAKE_CURRENT_BINARY_DIR}/krt.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)

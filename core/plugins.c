@@ -14,6 +14,8 @@
 #include <strings.h>
 
 #define SUFFIX ".so"
+#define NOTE_SUFFIX ".absent" /* In place of a backend that the build left out: a reason line and a fix line. */
+#define MAX_NOTE_BYTES 4096
 #define BACKEND_SEPARATORS ", \t"
 
 static plugin *plugins;
@@ -56,11 +58,15 @@ static krt_status reject(plugin *rejected, char *problem, const char *fix)
     return problem ? KRT_OK : fail_no_memory();
 }
 
+static bool has_suffix(const char *name, const char *suffix)
+{
+    const char *dot = strrchr(name, '.');
+    return dot && strcmp(dot, suffix) == 0;
+}
+
 static int is_plugin_file(const struct dirent *item)
 {
-    const size_t length = strlen(item->d_name);
-    return item->d_name[0] != '.' && length > strlen(SUFFIX) &&
-           strcmp(item->d_name + length - strlen(SUFFIX), SUFFIX) == 0;
+    return item->d_name[0] != '.' && (has_suffix(item->d_name, SUFFIX) || has_suffix(item->d_name, NOTE_SUFFIX));
 }
 
 static int by_name(const struct dirent **a, const struct dirent **b)
@@ -77,7 +83,7 @@ static krt_status add_file(plugin **list, const char *folder, const char *name)
             return KRT_OK;
         }
     }
-    return add_plugin(list, path, name, strlen(name) - strlen(SUFFIX)) ? KRT_OK : fail_no_memory();
+    return add_plugin(list, path, name, (size_t)(strrchr(name, '.') - name)) ? KRT_OK : fail_no_memory();
 }
 
 static krt_status add_unreadable_folder(plugin **list, const char *folder, int error, const char *fix)
@@ -170,10 +176,26 @@ static krt_status adopt(const plugin *list, plugin *self, const krt_backend_desc
     return KRT_OK;
 }
 
+static krt_status read_note(plugin *self)
+{
+    krt_text note = {0};
+    const int error = krt_read_file(self->path, MAX_NOTE_BYTES, &note);
+    char *fix = !error && note.length ? strchr(note.data, '\n') : NULL;
+    if (!fix) {
+        free(note.data);
+        return reject(self, error == ENOMEM ? NULL : strdup("it was left out when KRT was built"), "build KRT again");
+    }
+    *fix++ = '\0';
+    fix[strcspn(fix, "\n")] = '\0';
+    return reject(self, note.data, fix);
+}
+
 static krt_status load(const plugin *list, plugin *self)
 {
     if (self->backend || self->problem)
         return KRT_OK;
+    if (has_suffix(self->path, NOTE_SUFFIX))
+        return read_note(self);
     log_message(KRT_LOG_DEBUG, "loading %s", self->path);
     void *library = dlopen(self->path, RTLD_NOW | RTLD_LOCAL);
     if (!library)

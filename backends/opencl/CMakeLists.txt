@@ -1,5 +1,3 @@
-find_path(KRT_OPENCL_INCLUDE_DIR CL/cl_icd.h REQUIRED)
-
 # The shared library and the probe live in krt/opencl/, where core does not take them for plugins.
 set(helper_build_dir ${KRT_PLUGIN_BUILD_DIR}/opencl)
 

@@ -1,3 +1,10 @@
+add_library(krt_builtins_host STATIC printf_host.c)
+target_link_libraries(krt_builtins_host PUBLIC ${CMAKE_DL_LIBS})
+target_include_directories(krt_builtins_host INTERFACE ..)
+if(KRT_NO_COMPILER)
+    return()
+endif()
+
 set(KRT_BUILTINS_PACK "" CACHE FILEPATH "builtins.pack of another build of the same source, to use it as it is")
 
 # Defining one overload hides clang's implicit declarations of the others, hence the full header.
@@ -18,11 +25,6 @@ endfunction()
 if(KRT_BUILTINS_PACK)
     set(pack ${KRT_BUILTINS_PACK})
 else()
-    find_file(KRT_LIBCLC nvptx64--.bc PATHS ${PROJECT_SOURCE_DIR}/.deps/libclc/usr/lib/clc NO_DEFAULT_PATH)
-    if(NOT KRT_LIBCLC)
-        message(FATAL_ERROR "libclc 19 is missing: run scripts/setup, or set KRT_LIBCLC to its nvptx64--.bc")
-    endif()
-
     file(GLOB sources CONFIGURE_DEPENDS library/*.cl)
     foreach(source IN LISTS sources)
         compile_builtins(${source} "")
@@ -50,10 +52,5 @@ set_source_files_properties(embedded.c PROPERTIES
     OBJECT_DEPENDS ${pack}
     COMPILE_DEFINITIONS "BUILTINS_PACK_PATH=\"${pack}\"")
 target_link_libraries(krt_builtins_link PUBLIC krt_llvm)
-
-add_library(krt_builtins_host STATIC printf_host.c)
-target_link_libraries(krt_builtins_host PUBLIC ${CMAKE_DL_LIBS})
-
 # Included as "builtins/link.h", since <link.h> is the C library's.
 target_include_directories(krt_builtins_link INTERFACE ..)
-target_include_directories(krt_builtins_host INTERFACE ..)

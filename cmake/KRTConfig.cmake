@@ -1,0 +1,3 @@
+# What find_package(KRT) gives: the library KRT::krt, the command KRT::cli, and krt_add_kernels.
+include("${CMAKE_CURRENT_LIST_DIR}/KRTImports.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/KrtKernels.cmake" OPTIONAL)

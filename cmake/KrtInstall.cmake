@@ -1,0 +1,37 @@
+# What makes an install tree usable, and the .deb. No file holds the prefix, so the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+add_executable(KRT::cli ALIAS krt_cli)
+set_target_properties(krt_cli PROPERTIES EXPORT_NAME cli)
+install(TARGETS krt krt_cli EXPORT KRTImports)
+install(DIRECTORY include/krt TYPE INCLUDE)
+
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/KRT)
+write_basic_package_version_file(KRTConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+install(EXPORT KRTImports NAMESPACE KRT:: DESTINATION ${package_dir})
+install(FILES cmake/KRTConfig.cmake ${PROJECT_BINARY_DIR}/KRTConfigVersion.cmake DESTINATION ${package_dir})
+install(FILES cmake/KrtKernels.cmake DESTINATION ${package_dir} OPTIONAL)
+
+file(RELATIVE_PATH KRT_LIBDIR_TO_INCLUDEDIR ${CMAKE_INSTALL_FULL_LIBDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+configure_file(cmake/krt.pc.in krt.pc @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/krt.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+
+if(NOT PROJECT_IS_TOP_LEVEL)
+    return()
+endif()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_NAME krt)
+set(CPACK_PACKAGE_CONTACT "The KRT project")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libs)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "A C runtime with backends for OpenCL GPUs, pocl and native threads.")
+# Listed by hand, since dpkg-shlibdeps would require LLVM, which precompiled kernels do not need.
+execute_process(COMMAND getconf GNU_LIBC_VERSION OUTPUT_VARIABLE glibc)
+string(REGEX MATCH "[0-9.]+" glibc "${glibc}")
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libc6 (>= ${glibc}), libgcc-s1, libhwloc15, libjansson4, libpng16-16")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "binutils, clang-19, ocl-icd-libopencl1 | libopencl1")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "pocl-opencl-icd")
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+include(CPack)
