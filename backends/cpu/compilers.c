@@ -35,6 +35,10 @@ static compiler compilers[MAX_COMPILERS];
 static unsigned generation = 1; /* Differs in the child of a fork. */
 static char path[PATH_MAX];
 static krt_key identity;
+static struct {
+    const char *file;
+    int error;
+} missing;
 
 static void before_fork(void)
 {
@@ -70,13 +74,16 @@ static krt_status cannot_use(const char *file, int error)
                               "out of memory, processes or descriptors for the kernel compiler (%s); free some, or "
                               "raise the process's limits",
                               krt_errno_text(error));
+    if (!*KRT_CLANG)
+        return cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, "this KRT was built without its kernel compiler, for lack "
+                                                            "of LLVM 19; run scripts/setup, and build KRT again");
     return cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, "the kernel compiler needs %s: %s; %s", file,
                           krt_errno_text(error),
                           file == path ? "install KRT again" : "install the packages clang-19 and binutils");
 }
 
 /* The first page of a program holds its build ID, which unlike its date survives being copied or built again. */
-static krt_status add_to_identity(const char *file)
+static int add_to_identity(const char *file)
 {
     char page[4096];
     const int descriptor = open(file, O_RDONLY | O_CLOEXEC);
@@ -85,14 +92,13 @@ static krt_status add_to_identity(const char *file)
     if (descriptor >= 0)
         close(descriptor);
     if (bytes < 0)
-        return cannot_use(file, error);
+        return error;
     identity = krt_hash(identity, page, (size_t)bytes);
-    return KRT_OK;
+    return 0;
 }
 
-krt_status cpu_compilers_open(void)
+krt_status cpu_compilers_find(void)
 {
-    static bool watches_forks;
     char *folder = krt_module_dir(&cpu);
     if (!folder)
         return cannot_use("the folder of cpu.so", errno);
@@ -102,10 +108,22 @@ krt_status cpu_compilers_open(void)
     const char *const files[] = {path, KRT_CLANG, KRT_LLVM_LIBRARY, KRT_LINKER};
     identity = (krt_key){0};
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
-        const krt_status status = add_to_identity(files[i]);
-        if (status != KRT_OK)
-            return status;
+        missing.error = add_to_identity(files[i]);
+        missing.file = files[i];
+        if (missing.error)
+            break;
     }
+    return cpu_require_compiler();
+}
+
+krt_status cpu_require_compiler(void)
+{
+    return missing.error ? cannot_use(missing.file, missing.error) : KRT_OK;
+}
+
+krt_status cpu_compilers_open(void)
+{
+    static bool watches_forks;
     if (!watches_forks && pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child) != 0)
         return cpu_out_of_memory("a fork handler");
     watches_forks = true;

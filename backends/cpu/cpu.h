@@ -15,7 +15,7 @@
 /* machine.c: the processors that this process may use. */
 typedef struct cpu_machine {
     cpu_set_t cpus[8]; /* Room for the 8,192 that Linux can have. */
-    unsigned usable;
+    unsigned usable; /* Less the share of other ranks on this node. */
     const char *limit; /* What keeps it from using them all, or NULL. */
     uint64_t cache_bytes;
     char name[128];
@@ -35,6 +35,9 @@ typedef struct cpu_target {
 
 krt_status cpu_find_target(cpu_target *target);
 
+/* The instruction sets of this architecture, each a superset of the one before. Returns false past the last. */
+bool cpu_portable_target(size_t level, cpu_target *target);
+
 /* plugin.c. Constant once the device is listed. */
 typedef struct cpu_device {
     const krt_host *host;
@@ -48,7 +51,9 @@ extern cpu_device cpu;
 krt_status cpu_out_of_memory(const char *what_for);
 
 /* compilers.c: the compiler processes. */
+krt_status cpu_compilers_find(void); /* KRT_ERROR_DEVICE_UNAVAILABLE if a part is missing. */
 krt_status cpu_compilers_open(void);
+krt_status cpu_require_compiler(void);
 krt_key cpu_compiler_key(void);
 
 /* On success the caller frees reply->storage. `subject` names what is being compiled, for errors. */
@@ -65,8 +70,19 @@ typedef struct cpu_program {
     size_t image_bytes;
     bool cacheable;
     krt_key key;
+    const krt_source *embedded; /* If set, its binaries hold all the code, and the image has no bitcode. */
     const char *kernel_names[];
 } cpu_program;
+
+static inline const image_header *header_of(const char *image)
+{
+    return (const image_header *)image;
+}
+
+static inline const image_kernel *kernels_of(const char *image)
+{
+    return (const image_kernel *)(header_of(image) + 1);
+}
 
 typedef struct cpu_variant {
     krt_cpu_variant assumes;
@@ -92,8 +108,19 @@ krt_status cpu_create_kernel(void *device, void *program, const char *name, void
 void cpu_release_kernel(void *device, void *kernel);
 
 /* variants.c: finds code that is valid for a launch described by `wanted`, and compiles it on first use. */
-krt_status cpu_find_variant(cpu_kernel *kernel, krt_cpu_variant wanted, cpu_variant **variant);
+krt_status cpu_find_variant(cpu_kernel *kernel, krt_cpu_variant wanted, cpu_variant **variant, uint64_t *build_ns);
 void cpu_release_variant(cpu_variant *variant);
+
+/* From the cache or the compiler: its remark, a NUL, and the shared object. The caller frees `entry` either way. */
+krt_status cpu_find_code(const cpu_program *program, const char *name, const cpu_target *target,
+                         const krt_cpu_variant *assumes, krt_text *entry);
+
+/* precompiled.c: code that travels inside an application. */
+krt_status cpu_precompile(void *device, const krt_source *source, krt_binary_sink *sink);
+const krt_binary *cpu_embedded_image(const krt_source *source); /* NULL if there is none that this KRT can use. */
+
+/* The fastest embedded code that is valid for `wanted`, in the form of cpu_find_code. Its data is NULL if none is. */
+message_field cpu_embedded_code(const krt_source *source, const char *name, const krt_cpu_variant *wanted);
 
 /* workspace.c: the stack and scratch memory of a thread that launches kernels. They last until it ends. */
 typedef struct cpu_workspace {
@@ -109,6 +136,7 @@ void cpu_call_on_stack(const krt_cpu_launch *launch, const krt_cpu_argument *arg
 
 /* launch.c */
 krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_completion *done);
+krt_status cpu_prepare(void *device, void *kernel, const krt_launch *launch);
 
 /* buffers.c */
 typedef struct cpu_buffer {

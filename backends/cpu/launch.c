@@ -170,7 +170,7 @@ krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_
     cpu_variant *variant;
     const cpu_workspace *workspace;
     describe_range(kernel, &launch->range, &run.launch);
-    krt_status status = cpu_find_variant(kernel, best_variant(kernel, launch, &run.launch), &variant);
+    krt_status status = cpu_find_variant(kernel, best_variant(kernel, launch, &run.launch), &variant, &done->timings.build);
     if (status != KRT_OK)
         return status;
     /* The caller provides for every thread, so nothing can fail once the kernel has started. */
@@ -188,4 +188,14 @@ krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_
     if (done->timed)
         done->timings.run = krt_now_ns() - start;
     return KRT_OK;
+}
+
+krt_status cpu_prepare(void *device, void *kernel, const krt_launch *launch)
+{
+    (void)device;
+    krt_cpu_launch range;
+    cpu_variant *variant;
+    uint64_t build_ns;
+    describe_range(kernel, &launch->range, &range);
+    return cpu_find_variant(kernel, best_variant(kernel, launch, &range), &variant, &build_ns);
 }

@@ -138,6 +138,17 @@ static bool find_topology(const cpu_machine *machine, topology *found)
     return true;
 }
 
+/* A launcher may bind each rank to processors of its own, several to one socket, or none at all. */
+static void share_with_other_ranks(cpu_machine *machine, unsigned for_all_ranks)
+{
+    const unsigned ranks = cpu.host->node_processes();
+    const unsigned share = for_all_ranks > ranks ? for_all_ranks / ranks : 1;
+    if (share < machine->usable) {
+        machine->usable = share;
+        machine->limit = "the ranks on this node";
+    }
+}
+
 krt_status cpu_find_machine(cpu_machine *machine)
 {
     /* A thread that its application has pinned does not speak for the process. */
@@ -156,6 +167,7 @@ krt_status cpu_find_machine(cpu_machine *machine)
                      : found.in_mask < found.in_cpuset ? "the affinity mask"
                      : found.in_cpuset < found.online  ? "the cpuset"
                                                        : NULL;
+    share_with_other_ranks(machine, quota < found.in_cpuset ? quota : found.in_cpuset);
     machine->cache_bytes = found.cache_bytes ? found.cache_bytes : UNKNOWN_CACHE_BYTES;
     memcpy(machine->name, found.name, sizeof found.name);
     memcpy(machine->vendor, found.vendor, sizeof found.vendor);

@@ -18,13 +18,29 @@ krt_status cpu_out_of_memory(const char *what_for)
                           what_for);
 }
 
+/* The device still runs precompiled kernels and C functions, but any other should get the source. */
+static void report_missing_compiler(krt_sink *sink)
+{
+    char reason[1024];
+    snprintf(reason, sizeof reason, "it cannot compile source: %s", cpu.host->last_error());
+    char *fix = strrchr(reason, ';');
+    if (fix)
+        *fix = '\0';
+    sink->reject(sink, &(krt_rejection){.reason = reason, .fix = fix ? fix + 2 : NULL});
+}
+
 static krt_status list_devices(const krt_host *host, krt_sink *sink)
 {
     cpu.host = host;
     krt_status status = cpu_find_target(&cpu.target);
     if (status == KRT_OK)
         status = cpu_find_machine(&cpu.machine);
-    if (status != KRT_OK)
+    if (status == KRT_OK)
+        status = cpu_compilers_find();
+    const bool compiles = status == KRT_OK;
+    if (status == KRT_ERROR_DEVICE_UNAVAILABLE)
+        report_missing_compiler(sink);
+    else if (status != KRT_OK)
         return status;
 
     const unsigned asked = host->settings->threads;
@@ -33,8 +49,8 @@ static krt_status list_devices(const krt_host *host, krt_sink *sink)
     if (cpu.threads > POOL_MAX_THREADS)
         cpu.threads = POOL_MAX_THREADS;
     char detail[128];
-    snprintf(detail, sizeof detail, "%u thread%s%s%s%s, %s", cpu.threads, cpu.threads == 1 ? "" : "s",
-             limit ? " (set by " : "", limit ? limit : "", limit ? ")" : "", cpu.target.vectors);
+    snprintf(detail, sizeof detail, "%u thread%s%s%s%s, %s%s", cpu.threads, cpu.threads == 1 ? "" : "s",
+             limit ? " (set by " : "", limit ? limit : "", limit ? ")" : "", cpu.target.vectors, compiles ? "" : ", precompiled kernels only");
 
     const uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     const krt_info info = {
@@ -45,7 +61,7 @@ static krt_status list_devices(const krt_host *host, krt_sink *sink)
         .extensions = BUILTINS_EXTENSIONS,
         .detail = detail,
         .kind = KRT_KIND_CPU,
-        .rank = KRT_RANK_NATIVE_CPU,
+        .rank = compiles ? KRT_RANK_NATIVE_CPU : KRT_RANK_POCL - 1,
         .compute_units = cpu.threads,
         .fp64 = true,
         .host_memory = true,
@@ -75,6 +91,18 @@ static krt_status open_device(void *device)
     return status;
 }
 
+static void spread(void *device, const krt_tasks *tasks)
+{
+    (void)device;
+    pool_run(&(pool_job){tasks->run, tasks->context, tasks->count, tasks->items, tasks->memo});
+}
+
+static void *address(void *device, void *buffer)
+{
+    (void)device;
+    return ((cpu_buffer *)buffer)->data;
+}
+
 static const krt_device_ops operations = {
     .open = open_device,
     .build = cpu_build,
@@ -87,6 +115,10 @@ static const krt_device_ops operations = {
     .write = cpu_write,
     .copy = cpu_copy,
     .launch = cpu_launch,
+    .prepare = cpu_prepare,
+    .precompile = cpu_precompile,
+    .spread = spread,
+    .address = address,
 };
 
 KRT_API const krt_backend_descriptor krt_backend = {

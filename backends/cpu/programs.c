@@ -5,16 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const image_header *header_of(const char *image)
-{
-    return (const image_header *)image;
-}
-
-static const image_kernel *kernels_of(const char *image)
-{
-    return (const image_kernel *)(header_of(image) + 1);
-}
-
 static void write_options(const krt_source *source, krt_text *words)
 {
     krt_text_add(words, source->options);
@@ -52,6 +42,27 @@ static krt_status compile_image(const krt_source *source, cpu_program *program)
     return KRT_OK;
 }
 
+static krt_status find_image(const krt_source *source, cpu_program *program)
+{
+    const krt_binary *embedded = cpu_embedded_image(source);
+    if (embedded) {
+        /* A copy, for its alignment. */
+        program->image = program->storage = malloc(embedded->bytes);
+        if (!program->storage)
+            return cpu_out_of_memory("a program");
+        memcpy(program->storage, embedded->data, embedded->bytes);
+        program->embedded = source;
+        return KRT_OK;
+    }
+    const krt_status status = cpu_require_compiler();
+    if (status != KRT_OK)
+        return status;
+    if (!program->cacheable || !cpu.host->cache_load(program->key, &program->storage, &program->image_bytes))
+        return compile_image(source, program);
+    program->image = program->storage;
+    return KRT_OK;
+}
+
 krt_status cpu_build(void *device, const krt_source *source, krt_built *built)
 {
     (void)device;
@@ -59,13 +70,9 @@ krt_status cpu_build(void *device, const krt_source *source, krt_built *built)
         .cacheable = source->cacheable,
         .key = krt_hash(cpu_compiler_key(), &source->key, sizeof source->key),
     };
-    if (found.cacheable && cpu.host->cache_load(found.key, &found.storage, &found.image_bytes)) {
-        found.image = found.storage;
-    } else {
-        const krt_status status = compile_image(source, &found);
-        if (status != KRT_OK)
-            return status;
-    }
+    const krt_status status = find_image(source, &found);
+    if (status != KRT_OK)
+        return status;
     const image_header *header = header_of(found.image);
     cpu_program *program = malloc(sizeof *program + header->kernel_count * sizeof *program->kernel_names);
     if (!program) {

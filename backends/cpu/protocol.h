@@ -67,6 +67,8 @@ int message_receive(const krt_child *peer, uint64_t deadline, message *received)
  * A program image is one block, which is also what the disk cache keeps: an image_header, the image_kernels, all
  * their image_parameters in order, then strings and bitcode. Those two are given as offsets into the block.
  */
+#define IMAGE_VERSION 1u /* Images are embedded in applications, so raise it with any change to what follows. */
+
 typedef struct image_header {
     uint64_t kernel_count;
     uint64_t parameter_count;
@@ -79,6 +81,7 @@ typedef struct image_kernel {
     uint64_t refusal; /* Why it cannot run; an empty string if it can. */
     uint64_t parameter_count;
     uint64_t uses_group;
+    uint64_t dimensions; /* The range that it seems to be written for: 1, 2 or 3. */
     uint64_t required_local[3];
     uint64_t local_bytes;
     uint64_t private_bytes;

@@ -75,6 +75,15 @@ static krt_status read_lanes(uint32_t *lanes)
     return KRT_OK;
 }
 
+bool cpu_portable_target(size_t level, cpu_target *target)
+{
+    if (level >= sizeof levels / sizeof *levels)
+        return false;
+    *target = levels[level];
+    target->key = krt_hash_string((krt_key){0}, target->cpu);
+    return true;
+}
+
 krt_status cpu_find_target(cpu_target *target)
 {
     char value[SETTING_BYTES];
@@ -90,8 +99,9 @@ krt_status cpu_find_target(cpu_target *target)
         return cpu.host->fail(KRT_ERROR_INVALID_SETTING,
                               "KRT_CPU_TARGET is %s, but this processor lacks %s; use %s, or unset it",
                               levels[level].cpu, levels[level].vectors, levels[highest].cpu);
-    *target = levels[level];
+    cpu_portable_target(level, target);
     target->native = native;
-    target->key = hash_processor(krt_hash_string(krt_hash((krt_key){0}, &native, sizeof native), target->cpu));
+    if (native)
+        target->key = hash_processor(target->key);
     return read_lanes(&target->lanes);
 }

@@ -67,19 +67,18 @@ static krt_status load_library(const char *name, const char *code, size_t bytes,
     return KRT_OK;
 }
 
-/* Gives a cache entry: the compiler's remark, a NUL, and the shared object. */
-static krt_status compile(const cpu_kernel *kernel, const krt_cpu_variant *assumes, krt_text *entry)
+static krt_status compile(const cpu_program *program, const char *name, const cpu_target *target,
+                          const krt_cpu_variant *assumes, krt_text *entry)
 {
-    const cpu_program *program = kernel->program;
-    const uint64_t bitcode = ((const image_header *)program->image)->bitcode;
-    char subject[160], target[32];
-    snprintf(subject, sizeof subject, "kernel '%.128s'", kernel->name);
-    snprintf(target, sizeof target, "%s%s", cpu.target.native ? NATIVE_WITHIN : "", cpu.target.cpu);
+    const uint64_t bitcode = header_of(program->image)->bitcode;
+    char subject[160], processor[32];
+    snprintf(subject, sizeof subject, "kernel '%.128s'", name);
+    snprintf(processor, sizeof processor, "%s%s", target->native ? NATIVE_WITHIN : "", target->cpu);
     message request = {.kind = REQUEST_KERNEL}, reply;
     request.fields[KERNEL_BITCODE] = (message_field){program->image + bitcode, program->image_bytes - bitcode};
-    request.fields[KERNEL_NAME] = (message_field){kernel->name, strlen(kernel->name)};
+    request.fields[KERNEL_NAME] = (message_field){name, strlen(name)};
     request.fields[KERNEL_VARIANT] = (message_field){(const char *)assumes, sizeof *assumes};
-    request.fields[KERNEL_CPU] = (message_field){target, strlen(target)};
+    request.fields[KERNEL_CPU] = (message_field){processor, strlen(processor)};
     const krt_status status = cpu_compile(&request, subject, &reply);
     if (status != KRT_OK)
         return status;
@@ -89,23 +88,42 @@ static krt_status compile(const cpu_kernel *kernel, const krt_cpu_variant *assum
     return entry->failed ? cpu_out_of_memory("a kernel's code") : KRT_OK;
 }
 
+krt_status cpu_find_code(const cpu_program *program, const char *name, const cpu_target *target,
+                         const krt_cpu_variant *assumes, krt_text *entry)
+{
+    krt_key key = krt_hash(program->key, &target->key, sizeof target->key);
+    key = krt_hash(krt_hash_string(key, name), assumes, sizeof *assumes);
+    void *loaded = NULL;
+    if (program->cacheable && cpu.host->cache_load(key, &loaded, &entry->length)) {
+        entry->data = loaded;
+        return KRT_OK;
+    }
+    const krt_status status = compile(program, name, target, assumes, entry);
+    if (status == KRT_OK && program->cacheable)
+        cpu.host->cache_store(key, entry->data, entry->length);
+    return status;
+}
+
+static krt_status load_entry(const cpu_kernel *kernel, message_field entry, cpu_variant *variant)
+{
+    const size_t start = strlen(entry.data) + 1;
+    cpu.host->log(KRT_LOG_INFO, "cpu: kernel '%s'%s: %s", kernel->name,
+                  kernel->program->embedded ? " (precompiled)" : "", entry.data);
+    return load_library(kernel->name, entry.data + start, entry.size - start, variant);
+}
+
 static krt_status obtain_code(const cpu_kernel *kernel, cpu_variant *variant)
 {
-    krt_key key = krt_hash(kernel->program->key, &cpu.target.key, sizeof cpu.target.key);
-    key = krt_hash(krt_hash_string(key, kernel->name), &variant->assumes, sizeof variant->assumes);
-    krt_text entry = {0};
-    void *loaded = NULL;
-    const bool cached = kernel->program->cacheable && cpu.host->cache_load(key, &loaded, &entry.length);
-    entry.data = loaded;
-    krt_status status = cached ? KRT_OK : compile(kernel, &variant->assumes, &entry);
-    if (status == KRT_OK) {
-        const char *remark = krt_text_string(&entry);
-        const size_t start = strlen(remark) + 1;
-        if (!cached && kernel->program->cacheable)
-            cpu.host->cache_store(key, entry.data, entry.length);
-        cpu.host->log(KRT_LOG_INFO, "cpu: kernel '%s' (%s): %s", kernel->name, cached ? "cached" : "compiled", remark);
-        status = load_library(kernel->name, remark + start, entry.length - start, variant);
+    if (kernel->program->embedded) {
+        const message_field code = cpu_embedded_code(kernel->program->embedded, kernel->name, &variant->assumes);
+        return code.data ? load_entry(kernel, code, variant)
+                         : cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE,
+                                          "the embedded program has lost its code; run krt compile again");
     }
+    krt_text entry = {0};
+    krt_status status = cpu_find_code(kernel->program, kernel->name, &cpu.target, &variant->assumes, &entry);
+    if (status == KRT_OK)
+        status = load_entry(kernel, (message_field){entry.data, entry.length}, variant);
     krt_text_free(&entry);
     return status;
 }
@@ -162,13 +180,15 @@ static krt_status add_variant(cpu_kernel *kernel, const krt_cpu_variant *wanted,
     return KRT_OK;
 }
 
-krt_status cpu_find_variant(cpu_kernel *kernel, krt_cpu_variant wanted, cpu_variant **variant)
+krt_status cpu_find_variant(cpu_kernel *kernel, krt_cpu_variant wanted, cpu_variant **variant, uint64_t *build_ns)
 {
     if ((*variant = find_loaded(kernel, &wanted)))
         return KRT_OK;
+    const uint64_t start = krt_now_ns();
     cpu_take_turn(&kernel->turn);
     *variant = find_loaded(kernel, &wanted);
     const krt_status status = *variant ? KRT_OK : add_variant(kernel, &wanted, variant);
     cpu_end_turn(&kernel->turn);
+    *build_ns = krt_now_ns() - start;
     return status;
 }

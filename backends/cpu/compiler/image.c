@@ -5,6 +5,8 @@
 #include <llvm-c/BitWriter.h>
 #include <string.h>
 
+#define DIMENSIONS_MARK "krt.dimensions"
+
 typedef struct image_writer {
     krt_text *image;
     size_t next_kernel; /* Offsets, because the image moves as it grows. */
@@ -98,6 +100,38 @@ static void write_parameter(image_writer *writer, LLVMValueRef kernel, unsigned 
     writer->next_parameter += sizeof parameter;
 }
 
+static uint64_t marked_dimensions(LLVMValueRef function)
+{
+    return metadata_number(function, DIMENSIONS_MARK, 0);
+}
+
+/* Marks the callers of `callee`, and theirs. With `dimensions` at 0, each call's argument names an axis. */
+static void mark_callers(LLVMValueRef callee, uint64_t dimensions)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(callee));
+    for (LLVMUseRef use = LLVMGetFirstUse(callee); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef call = LLVMIsACallInst(LLVMGetUser(use));
+        if (!call || !(dimensions || LLVMIsAConstantInt(LLVMGetOperand(call, 0))))
+            continue;
+        const uint64_t needed = dimensions ? dimensions : LLVMConstIntGetZExtValue(LLVMGetOperand(call, 0)) + 1;
+        LLVMValueRef caller = LLVMGetBasicBlockParent(LLVMGetInstructionParent(call));
+        if (needed > 3 || needed <= marked_dimensions(caller))
+            continue;
+        LLVMMetadataRef number = LLVMValueAsMetadata(LLVMConstInt(LLVMInt32TypeInContext(context), needed, false));
+        LLVMGlobalSetMetadata(caller, LLVMGetMDKindIDInContext(context, DIMENSIONS_MARK, strlen(DIMENSIONS_MARK)),
+                              LLVMMDNodeInContext2(context, &number, 1));
+        mark_callers(caller, needed);
+    }
+}
+
+static void mark_dimensions(LLVMModuleRef module)
+{
+    static const char *const queries[] = {"_Z13get_global_idj", "_Z12get_group_idj"};
+    for (size_t i = 0; i < sizeof queries / sizeof *queries; i++)
+        if (LLVMGetNamedFunction(module, queries[i]))
+            mark_callers(LLVMGetNamedFunction(module, queries[i]), 0);
+}
+
 static void write_kernel(image_writer *writer, LLVMValueRef kernel)
 {
     char refusal[CODEGEN_MESSAGE_BYTES] = "";
@@ -107,6 +141,7 @@ static void write_kernel(image_writer *writer, LLVMValueRef kernel)
     image_kernel record = {
         .parameter_count = LLVMCountParams(kernel),
         .uses_group = facts.uses_group,
+        .dimensions = marked_dimensions(kernel) ? marked_dimensions(kernel) : 1,
         .local_bytes = facts.local_bytes,
         .private_bytes = facts.private_bytes,
     };
@@ -127,6 +162,7 @@ static void write_kernel(image_writer *writer, LLVMValueRef kernel)
 void write_image(LLVMModuleRef module, const krt_text *log, krt_text *image)
 {
     image_header header = {0};
+    mark_dimensions(module);
     krt_text_append(image, &header, sizeof header);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
         if (is_kernel(function)) {
