@@ -74,9 +74,6 @@ static krt_status cannot_use(const char *file, int error)
                               "out of memory, processes or descriptors for the kernel compiler (%s); free some, or "
                               "raise the process's limits",
                               krt_errno_text(error));
-    if (!*KRT_CLANG)
-        return cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, "this KRT was built without its kernel compiler, for lack "
-                                                            "of LLVM 19; run scripts/setup, and build KRT again");
     return cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, "the kernel compiler needs %s: %s; %s", file,
                           krt_errno_text(error),
                           file == path ? "install KRT again" : "install the packages clang-19 and binutils");
@@ -118,7 +115,11 @@ krt_status cpu_compilers_find(void)
 
 krt_status cpu_require_compiler(void)
 {
+#ifdef KRT_NO_COMPILER
+    return cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, KRT_NO_COMPILER "; " KRT_COMPILER_FIX);
+#else
     return missing.error ? cannot_use(missing.file, missing.error) : KRT_OK;
+#endif
 }
 
 krt_status cpu_compilers_open(void)

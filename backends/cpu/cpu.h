@@ -15,7 +15,7 @@
 /* machine.c: the processors that this process may use. */
 typedef struct cpu_machine {
     cpu_set_t cpus[8]; /* Room for the 8,192 that Linux can have. */
-    unsigned usable; /* Less the share of other ranks on this node. */
+    unsigned usable;   /* Less the share of other ranks on this node. */
     const char *limit; /* What keeps it from using them all, or NULL. */
     uint64_t cache_bytes;
     char name[128];

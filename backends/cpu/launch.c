@@ -170,7 +170,8 @@ krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_
     cpu_variant *variant;
     const cpu_workspace *workspace;
     describe_range(kernel, &launch->range, &run.launch);
-    krt_status status = cpu_find_variant(kernel, best_variant(kernel, launch, &run.launch), &variant, &done->timings.build);
+    krt_status status =
+        cpu_find_variant(kernel, best_variant(kernel, launch, &run.launch), &variant, &done->timings.build);
     if (status != KRT_OK)
         return status;
     /* The caller provides for every thread, so nothing can fail once the kernel has started. */

@@ -3,6 +3,7 @@
 #include "cpu.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #define LOCAL_MEMORY_BYTES ((uint64_t)4 << 20)
@@ -50,7 +51,8 @@ static krt_status list_devices(const krt_host *host, krt_sink *sink)
         cpu.threads = POOL_MAX_THREADS;
     char detail[128];
     snprintf(detail, sizeof detail, "%u thread%s%s%s%s, %s%s", cpu.threads, cpu.threads == 1 ? "" : "s",
-             limit ? " (set by " : "", limit ? limit : "", limit ? ")" : "", cpu.target.vectors, compiles ? "" : ", precompiled kernels only");
+             limit ? " (set by " : "", limit ? limit : "", limit ? ")" : "", cpu.target.vectors,
+             compiles ? "" : ", precompiled kernels only");
 
     const uint64_t memory = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     const krt_info info = {

@@ -12,6 +12,7 @@
 
 #define USUAL_FACTS (KRT_CPU_DISJOINT | KRT_CPU_COMPACT)
 #define TAG_BYTES 64
+#define DECLINED "not vectorized"
 
 /* A binary of code is a krt_cpu_variant, the kernel's name and a NUL, and then what cpu_find_code gives. */
 typedef struct order {
@@ -149,9 +150,9 @@ static krt_status deliver(const orders *all, krt_binary_sink *sink)
         if (status == KRT_OK) {
             write_tag(each->target.cpu, tag);
             sink->add(sink, &(krt_binary){tag, each->code.data, each->code.length});
-            if (each->variant.facts == USUAL_FACTS && (each == list || each[-1].variant.facts < USUAL_FACTS))
-                cpu.host->log(KRT_LOG_INFO, "cpu: kernel '%s' for %s: %s", each->name, each->target.vectors,
-                              each->code.data + sizeof each->variant + strlen(each->name) + 1);
+            const char *remark = each->code.data + sizeof each->variant + strlen(each->name) + 1;
+            if (each->variant.facts == USUAL_FACTS && strncmp(remark, DECLINED, strlen(DECLINED)) == 0)
+                cpu.host->log(KRT_LOG_WARN, "cpu: kernel '%s' is %s", each->name, remark);
         }
         krt_text_free(&each->code);
     }
@@ -166,6 +167,9 @@ krt_status cpu_precompile(void *device, const krt_source *source, krt_binary_sin
         return status;
     orders all = {.program = built.program};
     const image_kernel *kernels = kernels_of(all.program->image);
+    const char *warnings = all.program->image + header_of(all.program->image)->log;
+    if (*warnings)
+        cpu.host->log(KRT_LOG_WARN, "%s", warnings);
     cpu_target target;
     for (size_t i = 0; i < built.kernel_count; i++)
         for (size_t level = 0; !all.program->image[kernels[i].refusal] && cpu_portable_target(level, &target); level++)
