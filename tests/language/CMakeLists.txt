@@ -19,3 +19,14 @@ add_language_program(builtin_sweep sweep/groups.c sweep/main.c)
 find_path(KRT_PIGLIT_DIR generated_tests/cl PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/piglit /usr/lib/piglit)
 add_language_program(piglit_runner piglit/main.c piglit/script.c)
 target_compile_definitions(piglit_runner PRIVATE "PIGLIT_DIR=\"${KRT_PIGLIT_DIR}\"")
+
+# A quick share of each. scripts/test-language runs them whole. Sanitizers do not see into generated code, so they
+# get only enough to pass through the compiler's own.
+if(KRT_SANITIZE)
+    krt_add_test(random_kernels COMMAND random_kernels run cpu-1,cpu 1 20)
+    krt_add_test(piglit COMMAND piglit_runner cpu 0 90)
+    return()
+endif()
+krt_add_test(random_kernels COMMAND random_kernels run cpu-1,cpu 1 200)
+krt_add_test(random_kernels_everywhere COMMAND random_kernels run pocl,cpu,avx2,sse2 201 10)
+krt_add_test(piglit COMMAND piglit_runner cpu 0 20)

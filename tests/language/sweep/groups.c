@@ -15,7 +15,7 @@ const char sweep_prelude[] =
     "#define TO(type, mode, x) JOIN(V(JOIN(convert_, type)), mode)(x)\n"
     "#define AS(type, x) JOIN(as_, type)(x)\n"
     "#define TRUTH(x) ((S)(x) & (S)1)\n"
-    "#define SIGNS(x) (TO(SE, , x) < (S)0 ? (S)-1 : (S)0)\n"
+    "#define SIGNS(x) ((S)(TO(SE, , x) < (S)0 ? (S)-1 : (S)0))\n"
     "#define SMALL(x) TO(int, , (AS(S, x) >> 3) % (S)70)\n"
     "#define NOT_NAN(x) (isnan(x) ? (T)7 : x)\n"
     "#define NO_ZERO(x) (x == (T)0 ? (T)7 : NOT_NAN(x))\n"
