@@ -17,7 +17,7 @@ static inline message_field text_field(const krt_text *text)
 /* Runs a program with a file as its standard input and another as its output. Its failure is REPLY_BAD_SOURCE. */
 message_kind run_tool(const char *const *arguments, message_field input, krt_text *output, krt_text *log);
 
-message_kind run_clang(message_field source, message_field options, bool skip_bodies, krt_text *bitcode, krt_text *log);
+message_kind run_clang(message_field source, message_field options, bool is_quiet, krt_text *bitcode, krt_text *log);
 
 /* Source to a program image. */
 message_kind compile_program(message_field source, message_field options, krt_text *image, krt_text *log);

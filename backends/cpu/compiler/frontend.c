@@ -78,15 +78,13 @@ static bool add_options(krt_text *arguments, message_field options, krt_text *lo
     return !wants_value;
 }
 
-message_kind run_clang(message_field source, message_field options, bool skip_bodies, krt_text *bitcode, krt_text *log)
+message_kind run_clang(message_field source, message_field options, bool is_quiet, krt_text *bitcode, krt_text *log)
 {
     krt_text arguments = {0};
     message_kind outcome = REPLY_BAD_OPTION;
     krt_text_append(&arguments, fixed_arguments, sizeof fixed_arguments);
-    if (skip_bodies) {
-        add_argument(&arguments, "-skip-function-bodies");
+    if (is_quiet)
         add_argument(&arguments, "-w");
-    }
     if (add_options(&arguments, options, log)) {
         add_argument(&arguments, NULL);
         outcome =
