@@ -25,6 +25,13 @@
 void check_status(krt_status got, krt_status expected, const char *const *parts, const char *file, int line);
 void check_contains(const char *text, const char *const *parts, const char *file, int line);
 
+/* The next of a seeded sequence, from 0 up to `limit`. */
+static inline size_t seeded_below(uint64_t *seed, size_t limit)
+{
+    *seed = *seed * UINT64_C(6364136223846793005) + 1;
+    return (size_t)(*seed >> 33) % limit;
+}
+
 /* A path in a folder that is removed when this process exits. The string lasts until then. "" gives the folder. */
 const char *scratch_path(const char *name);
 
