@@ -19,6 +19,8 @@
 /* An entry point must be called on a stack of this size, since every lane has its own private memory. */
 #define KRT_CPU_STACK_BYTES ((size_t)64 << 20)
 #define KRT_CPU_SCRATCH_ALIGNMENT 128u
+/* This many bytes before and after the scratch area must be readable. */
+#define KRT_CPU_SCRATCH_MARGIN 1024u
 #define KRT_CPU_COMPACT_LIMIT ((uint64_t)1 << 30)
 #define KRT_CPU_LONG_AXIS 8u
 
@@ -55,9 +57,12 @@ typedef struct krt_cpu_box {
     uint64_t end[3];
 } krt_cpu_box;
 
-typedef union krt_cpu_argument {
-    const void *address;   /* A global or constant array, or the bytes of a value, at any alignment. */
-    uint64_t local_offset; /* Local memory: where it starts in the scratch area, past the kernel's own part. */
+typedef struct krt_cpu_argument {
+    union {
+        const void *address;   /* A global or constant array, or the bytes of a value, at any alignment. */
+        uint64_t local_offset; /* Local memory: where it starts in the scratch area, past the kernel's own part. */
+    };
+    uint64_t bytes; /* Of a global or constant array. The code may read all of them, whatever the kernel asks for. */
 } krt_cpu_argument;
 
 /* Runs one box. `scratch` belongs to the calling thread, and nothing in it has to last between calls. */
@@ -91,7 +96,7 @@ static inline uint64_t krt_cpu_scratch_bytes(const krt_cpu_layout *layout, uint6
 
 _Static_assert(sizeof(krt_cpu_variant) == 24, "variants are hashed and compared as bytes");
 _Static_assert(sizeof(krt_cpu_launch) == 104, "generated code reads a launch as 64-bit words");
-_Static_assert(sizeof(krt_cpu_argument) == 8, "generated code reads arguments as 64-bit words");
+_Static_assert(sizeof(krt_cpu_argument) == 16, "generated code reads arguments as 64-bit words");
 _Static_assert(sizeof(krt_cpu_layout) == 56, "generated code writes a layout without padding");
 
 #endif

@@ -153,6 +153,7 @@ static uint64_t bind_arguments(job *run, const krt_launch *launch, const krt_cpu
             const krt_memory *memory = &launch->memories[binding->memory];
             const cpu_buffer *buffer = memory->buffer;
             run->arguments[i].address = buffer ? buffer->data + memory->offset : memory->host;
+            run->arguments[i].bytes = memory->bytes;
         } else if (binding->kind == KRT_BIND_VALUE) {
             run->arguments[i].address = binding->value;
         } else {
@@ -176,12 +177,13 @@ krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_
         return status;
     /* The caller provides for every thread, so nothing can fail once the kernel has started. */
     run.scratch_stride = bind_arguments(&run, launch, &variant->layout);
-    status = cpu_find_workspace(run.scratch_stride * cpu.threads, &workspace);
+    const size_t margin = run.scratch_stride ? KRT_CPU_SCRATCH_MARGIN : 0;
+    status = cpu_find_workspace(run.scratch_stride * cpu.threads + 2 * margin, &workspace);
     if (status != KRT_OK)
         return status;
     run.entry = variant->entry;
     run.callers_stack = workspace->stack_top;
-    run.scratch = workspace->scratch;
+    run.scratch = margin ? workspace->scratch + margin : NULL;
 
     const uint32_t tiles = cut_into_tiles(&run, &variant->layout);
     const uint64_t start = done->timed ? krt_now_ns() : 0;

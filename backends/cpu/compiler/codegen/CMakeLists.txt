@@ -1,5 +1,7 @@
 add_library(krt_codegen STATIC
+    addresses.c
     arena.c
+    atomics.c
     call_graph.c
     choose_inlining.c
     codegen.c
@@ -13,7 +15,6 @@ add_library(krt_codegen STATIC
     ir_build.c
     ir_query.c
     linearize.c
-    local_atomics.c
     obstacles.c
     pass_context.c
     plan.c
@@ -25,15 +26,20 @@ add_library(krt_codegen STATIC
     sweep.c
     target.c
     target_queries.c
+    totals.c
+    transpose.c
     widen_affine.c
     widen_arithmetic.c
     widen_atomics.c
+    widen_cache.c
     widen_calls.c
     widen_function.c
     widen_gather.c
     widen_lanes.c
     widen_masks.c
     widen_memory.c
+    widen_permutes.c
     widen_values.c
+    widen_walks.c
 )
 target_link_libraries(krt_codegen PUBLIC krt_llvm PRIVATE Threads::Threads)

@@ -1,5 +1,6 @@
 /* codegen.c: the order of the passes. With KRT_CPU_DUMP set, the module is checked and printed after each. */
 #include "plan.h"
+#include "totals.h"
 
 #include <llvm-c/Analysis.h>
 #include <stdio.h>
@@ -8,10 +9,14 @@
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define HOIST "loop-mssa(loop-rotate,licm<allowspeculation>)"
 #define PROMOTE "function(sroa<modify-cfg>,early-cse,simplifycfg)"
+#define UNROLL                                                                                                         \
+    HOIST ",loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,early-cse<memssa>"         \
+          "," COMBINE
+/* Sinking common stores would make them scatters. */
 #define INLINE_AND_SIMPLIFY                                                                                            \
     "always-inline,globaldce,deadargelim,cgscc(function-attrs),function(sroa<modify-cfg>,early-cse<memssa>," COMBINE   \
-    ",simplifycfg," HOIST ",loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,"          \
-    "early-cse<memssa>," COMBINE ",simplifycfg<hoist-common-insts;sink-common-insts>)"
+    ",simplifycfg," UNROLL ",simplifycfg<hoist-common-insts>)"
+#define UNROLL_AGAIN "function(" UNROLL ",simplifycfg<hoist-common-insts>)"
 #define SCALARIZE "function(scalarizer,early-cse," COMBINE ",adce)"
 #define CANONICAL_FLOW "always-inline,function(simplifycfg," FLOW_PASSES ")"
 #define TIDY_REGIONS                                                                                                   \
@@ -57,6 +62,11 @@ static void describe(unit *u, const kernel *k, const plan *p, const char *obstac
                            p->regions[r].size.parts, p->regions[r].size.rows);
 }
 
+static bool has_private_arrays(const kernel *k)
+{
+    return LLVMIsAAllocaInst(first_instruction(k->function));
+}
+
 static void normalize(unit *u, kernel *k)
 {
     OWN(retarget);
@@ -66,6 +76,9 @@ static void normalize(unit *u, kernel *k)
     OWN(guard_divisions);
     OWN(choose_inlining);
     LLVM(INLINE_AND_SIMPLIFY);
+    /* Unrolling a loop can fix the length of those inside it. With barriers, that makes too many regions. */
+    if (!k->has_barriers && has_private_arrays(k))
+        LLVM(UNROLL_AGAIN);
 }
 
 static void lower(unit *u, kernel *k)
@@ -80,6 +93,7 @@ static void lower(unit *u, kernel *k)
         LLVM(SCALARIZE);
         LLVM(CANONICAL_FLOW);
         OWN(flatten_addresses);
+        OWN(find_totals);
     }
     if (!obstacle || k->has_barriers) {
         OWN(lay_out_private_memory);
@@ -98,7 +112,7 @@ static void lower(unit *u, kernel *k)
     describe(u, k, &p, obstacle);
     build_entry(u, k, &p);
     after(u, "build_entry");
-    OWN(unlock_local_atomics);
+    OWN(unlock_atomics);
     OWN(lower_estimates);
     verify(u, "vectorizing");
     LLVM(TIDY_VECTORS);

@@ -12,6 +12,7 @@
 #define MAX_WEIGHED_DEPTH 3u
 #define SLOTS_PER_CYCLE 3.0
 #define SCALAR_COST 0.35
+#define PERMUTE_COST 12.0
 #define TURN_OVERHEAD 3.0
 #define TILE_OVERHEAD 10.0
 
@@ -51,8 +52,14 @@ static double access_cost(const estimator *e, LLVMValueRef access)
     const bool moves = LLVMIsALoadInst(access) || LLVMIsAStoreInst(access);
     if (!moves)
         return is_uniform(address) ? 4 : 4.0 * e->size.lanes;
-    if (address.kind == SHAPE_VARYING || !is_regular_access(e->u, access, address.stride))
+    if (address.kind == SHAPE_VARYING || !is_regular_access(e->u, access, address.stride)) {
+        const walk along = find_walk(e->u, e->s, access, e->size.lanes);
+        if (along.array)
+            return registers_for(e, accessed_type(access)) + (along.scope == along.loop ? 2.0 * along.step : 1);
+        if (find_permute(e->u, e->s, access, e->size.lanes) != PERMUTE_NONE)
+            return PERMUTE_COST;
         return (LLVMIsALoadInst(access) ? 2.0 : 4.0) * e->size.lanes;
+    }
     const double vectors =
         (double)(address.stride < 0 ? -address.stride : address.stride) * e->size.lanes / e->u->target.vector_bytes;
     const bool shuffled = address.stride != (int64_t)size_of(e->u, element_type(accessed_type(access)));

@@ -1,5 +1,6 @@
 /* entry.c: build the two symbols of kernel_abi.h, which unpack a launch and run the regions over a box. */
 #include "sweep.h"
+#include "totals.h"
 
 #define WORD(type, member) (offsetof(type, member) / sizeof(uint64_t))
 
@@ -44,12 +45,13 @@ static LLVMValueRef unpack_argument(const entry *e, uint32_t index)
     unit *u = e->u;
     LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(e->region, CONTEXT_COUNT + index));
     LLVMTypeRef copied = e->k->value_types[index];
+    const size_t word = index * sizeof(krt_cpu_argument) / sizeof(uint64_t);
     if (!copied && has_kind(type, LLVMPointerTypeKind)) {
         if (LLVMGetPointerAddressSpace(type) == SPACE_LOCAL)
-            return in_scratch(e, read_word(e, ENTRY_ARGUMENTS, index, u->i64), type);
-        return read_word(e, ENTRY_ARGUMENTS, index, type);
+            return in_scratch(e, read_word(e, ENTRY_ARGUMENTS, word, u->i64), type);
+        return read_word(e, ENTRY_ARGUMENTS, word, type);
     }
-    LLVMValueRef bytes = read_word(e, ENTRY_ARGUMENTS, index, u->pointer);
+    LLVMValueRef bytes = read_word(e, ENTRY_ARGUMENTS, word, u->pointer);
     if (!copied)
         return build_load(u, type, bytes, 1);
     LLVMValueRef aligned = new_variable(u, copied);
@@ -99,6 +101,7 @@ static void unpack_launch(const entry *e)
                                 : read_word(e, ENTRY_LAUNCH, WORD(krt_cpu_launch, local) + axis, u->i32);
     }
     arguments[CONTEXT_DIMENSIONS] = read_word(e, ENTRY_LAUNCH, WORD(krt_cpu_launch, dimensions), u->i32);
+    arguments[CONTEXT_ARGUMENTS] = LLVMGetParam(e->function, ENTRY_ARGUMENTS);
     arguments[CONTEXT_LOCAL_MEMORY] =
         in_scratch(e, integer(u->i64, 0), LLVMPointerTypeInContext(u->context, SPACE_LOCAL));
     arguments[CONTEXT_ITEM_MEMORY] = in_scratch(e, integer(u->i64, (int64_t)item_memory_offset(e->k)), u->pointer);
@@ -163,6 +166,20 @@ static void run_groups(const entry *e, const item_box *groups)
         end_loop(u, &loops[i]);
 }
 
+static LLVMValueRef count_items(const entry *e, const item_box *box)
+{
+    LLVMBuilderRef builder = e->u->builder;
+    LLVMValueRef items = integer(e->u->i64, 1);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        LLVMValueRef extent = LLVMBuildSub(builder, box->end[axis], box->begin[axis], "");
+        items = LLVMBuildMul(builder, items, LLVMBuildZExtOrBitCast(builder, extent, e->u->i64, ""), "");
+        if (e->k->uses_group)
+            items = LLVMBuildMul(builder, items,
+                                 LLVMBuildZExt(builder, e->arguments[CONTEXT_LOCAL_SIZE + axis], e->u->i64, ""), "");
+    }
+    return items;
+}
+
 static LLVMValueRef export(LLVMValueRef global)
 {
     LLVMSetLinkage(global, LLVMExternalLinkage);
@@ -221,10 +238,14 @@ void build_entry(unit *u, const kernel *k, const plan *p)
         box.end[axis] = read_word(&e, ENTRY_BOX, WORD(krt_cpu_box, end) + axis, e.id_type);
         box.first_id[axis] = e.arguments[CONTEXT_GLOBAL_OFFSET + axis];
     }
+    begin_totals(u, k, e.arguments, count_items(&e, &box));
     if (k->uses_group)
         run_groups(&e, &box);
     else
         run_group(&e, &box);
+    end_totals(u, k, e.arguments);
+    if (u->streams)
+        LLVMBuildFence(u->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
     LLVMBuildRetVoid(u->builder);
     export_layout(&e);
 }

@@ -27,6 +27,8 @@ typedef struct unit {
     krt_cpu_variant variant;
     pointer_map vector_callees; /* For each function, a list of its widened forms. */
     bool wants_short_code;      /* The program is so large that compile time matters most. */
+    bool *total_parameters;     /* NULL if the kernel has no totals. */
+    bool streams;               /* Some stores go past the cache, and need a fence at the end. */
     char *message;
     bool failed;
 } unit;
@@ -99,9 +101,16 @@ LLVMValueRef build_call(unit *u, LLVMValueRef function, LLVMValueRef *arguments,
 /* `overloads` ends with NULL. */
 LLVMValueRef build_intrinsic(unit *u, const char *name, LLVMTypeRef *overloads, LLVMValueRef *arguments,
                              uint32_t count);
+/* One whose operands and result all have the same type. */
+LLVMValueRef build_binary_intrinsic(unit *u, const char *name, LLVMValueRef a, LLVMValueRef b);
+void build_prefetch(unit *u, LLVMValueRef address);
 LLVMValueRef build_byte_offset(unit *u, LLVMValueRef pointer, LLVMValueRef offset);
 LLVMValueRef build_load(unit *u, LLVMTypeRef type, LLVMValueRef address, uint32_t alignment);
 LLVMValueRef build_store(unit *u, LLVMValueRef value, LLVMValueRef address, uint32_t alignment);
+/* A NULL mask moves every element. A load gives 0 for the others. */
+LLVMValueRef build_masked_load(unit *u, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef mask);
+void build_masked_store(unit *u, LLVMValueRef value, LLVMValueRef address, LLVMValueRef mask);
+void set_metadata(unit *u, LLVMValueRef instruction, const char *kind, LLVMMetadataRef *items, uint32_t count);
 LLVMValueRef build_splat(unit *u, LLVMValueRef scalar, uint32_t lanes);
 /* <0, step, 2 * step, ...> */
 LLVMValueRef lane_steps(unit *u, LLVMTypeRef type, uint32_t lanes, int64_t first, int64_t step);

@@ -110,6 +110,18 @@ LLVMValueRef build_intrinsic(unit *u, const char *name, LLVMTypeRef *overloads, 
     return build_call(u, LLVMGetIntrinsicDeclaration(u->module, id, overloads, overload_count), arguments, count);
 }
 
+LLVMValueRef build_binary_intrinsic(unit *u, const char *name, LLVMValueRef a, LLVMValueRef b)
+{
+    return build_intrinsic(u, name, (LLVMTypeRef[]){LLVMTypeOf(a), NULL}, (LLVMValueRef[]){a, b}, 2);
+}
+
+void build_prefetch(unit *u, LLVMValueRef address)
+{
+    /* For reading, into every level, as data. */
+    LLVMValueRef arguments[] = {address, integer(u->i32, 0), integer(u->i32, 3), integer(u->i32, 1)};
+    build_intrinsic(u, "llvm.prefetch", (LLVMTypeRef[]){LLVMTypeOf(address), NULL}, arguments, COUNT_OF(arguments));
+}
+
 LLVMValueRef build_byte_offset(unit *u, LLVMValueRef pointer, LLVMValueRef offset)
 {
     return LLVMIsNull(offset) ? pointer : LLVMBuildGEP2(u->builder, u->i8, pointer, &offset, 1, "");
@@ -127,6 +139,29 @@ LLVMValueRef build_store(unit *u, LLVMValueRef value, LLVMValueRef address, uint
     LLVMValueRef store = LLVMBuildStore(u->builder, value, address);
     LLVMSetAlignment(store, alignment);
     return store;
+}
+
+LLVMValueRef build_masked_load(unit *u, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef mask)
+{
+    if (!mask)
+        return build_load(u, type, address, 1);
+    return build_intrinsic(u, "llvm.masked.load", (LLVMTypeRef[]){type, LLVMTypeOf(address), NULL},
+                           (LLVMValueRef[]){address, integer(u->i32, 1), mask, LLVMConstNull(type)}, 4);
+}
+
+void build_masked_store(unit *u, LLVMValueRef value, LLVMValueRef address, LLVMValueRef mask)
+{
+    if (mask)
+        build_intrinsic(u, "llvm.masked.store", (LLVMTypeRef[]){LLVMTypeOf(value), LLVMTypeOf(address), NULL},
+                        (LLVMValueRef[]){value, address, integer(u->i32, 1), mask}, 4);
+    else
+        build_store(u, value, address, 1);
+}
+
+void set_metadata(unit *u, LLVMValueRef instruction, const char *kind, LLVMMetadataRef *items, uint32_t count)
+{
+    LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(u->context, kind, (unsigned)strlen(kind)),
+                    LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, items, count)));
 }
 
 LLVMValueRef build_splat(unit *u, LLVMValueRef scalar, uint32_t lanes)
@@ -198,8 +233,7 @@ conditional begin_if(unit *u, LLVMValueRef condition, bool likely)
         LLVMMetadataRef weights[] = {LLVMMDStringInContext2(u->context, "branch_weights", 14),
                                      LLVMValueAsMetadata(integer(u->i32, 100)),
                                      LLVMValueAsMetadata(integer(u->i32, 1))};
-        LLVMSetMetadata(jump, LLVMGetMDKindIDInContext(u->context, "prof", 4),
-                        LLVMMetadataAsValue(u->context, LLVMMDNodeInContext2(u->context, weights, 3)));
+        set_metadata(u, jump, "prof", weights, COUNT_OF(weights));
     }
     LLVMPositionBuilderAtEnd(u->builder, then);
     return branch;

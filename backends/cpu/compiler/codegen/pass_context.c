@@ -31,6 +31,7 @@ static LLVMTypeRef context_type(const unit *u, uint32_t parameter)
     switch (parameter) {
     case CONTEXT_LOCAL_MEMORY:
         return LLVMPointerTypeInContext(u->context, SPACE_LOCAL);
+    case CONTEXT_ARGUMENTS:
     case CONTEXT_ITEM_MEMORY:
     case CONTEXT_STATE_IN:
     case CONTEXT_STATE_OUT:

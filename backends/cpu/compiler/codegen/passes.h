@@ -16,6 +16,8 @@ enum context_parameter {
     CONTEXT_GROUP_COUNT = 15,
     CONTEXT_GLOBAL_OFFSET = 18,
     CONTEXT_DIMENSIONS = 21,
+    CONTEXT_ARGUMENTS,    /* The launch's krt_cpu_argument array. */
+    CONTEXT_OWN_TOTALS,   /* See totals.h. */
     CONTEXT_LOCAL_MEMORY, /* The local variables declared in kernels. */
     CONTEXT_ITEM_MEMORY,  /* Private memory, for CONTEXT_ITEM_SLOTS work-items. */
     CONTEXT_ITEM,         /* Which of those slots is this work-item's. */
@@ -40,6 +42,7 @@ typedef struct kernel {
     uint64_t state_bytes;
     pointer_list regions;       /* Functions of the kernel's type, with no barrier in them. */
     pointer_list *next_regions; /* For each, the numbers of those that can follow it, as constants. */
+    pointer_list totals;
 } kernel;
 
 /* What a function does, counting all that it calls. */
@@ -85,9 +88,6 @@ uint64_t reserve_item_bytes(kernel *k, uint64_t bytes, uint64_t alignment);
 /* The current work-item's element in a row of CONTEXT_ITEM_MEMORY that has `element_bytes` for each. */
 LLVMValueRef build_item_address(unit *u, LLVMValueRef function, LLVMValueRef row_offset, uint64_t element_bytes);
 void split_barriers(unit *u, kernel *k);
-void unlock_local_atomics(unit *u, kernel *k);
-/* What an atomic of this kind leaves in memory. Works on vectors too. NULL for a kind that OpenCL does not have. */
-LLVMValueRef build_atomic_update(unit *u, LLVMAtomicRMWBinOp kind, LLVMValueRef old, LLVMValueRef operand);
 void widen_masks(unit *u, kernel *k);
 
 #endif

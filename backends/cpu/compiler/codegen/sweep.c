@@ -18,8 +18,7 @@ static LLVMValueRef plus(const sweep *s, LLVMValueRef counter, uint32_t amount)
 
 static LLVMValueRef end_within(const sweep *s, LLVMValueRef counter, uint32_t amount, uint32_t axis)
 {
-    return build_intrinsic(s->u, "llvm.umin", (LLVMTypeRef[]){LLVMTypeOf(counter), NULL},
-                           (LLVMValueRef[]){plus(s, counter, amount), s->box->end[axis]}, 2);
+    return build_binary_intrinsic(s->u, "llvm.umin", plus(s, counter, amount), s->box->end[axis]);
 }
 
 /* Without barriers, private memory only has to last for one tile. */

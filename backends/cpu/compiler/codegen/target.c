@@ -38,7 +38,9 @@ static void describe_x86(const codegen_cpu *cpu, target *traits)
     traits->has_mask_registers = traits->has_gather = traits->has_estimates = avx512;
     traits->has_fast_gather = avx512 && !generic && strncmp(cpu->name, "znver", 5) != 0;
     traits->has_fma = level3 || has_feature(cpu, "+fma");
+    traits->has_streaming_stores = true;
     if (avx2) {
+        traits->has_permutes = true;
         traits->vector_bytes = avx512 ? 64 : 32;
         traits->min_masked_bytes = avx512 ? 1 : 4;
     }

@@ -15,6 +15,8 @@ typedef struct target {
     bool has_mask_registers;
     bool has_gather;
     bool has_fast_gather; /* Faster than a load per lane; with mask registers, scatters are too. */
+    bool has_permutes;    /* Of a whole vector's 32-bit words, by a vector of indices. */
+    bool has_streaming_stores;
     bool has_fma;
     bool has_estimates; /* Reciprocals and their square roots to 14 bits, right for denormals. */
 } target;

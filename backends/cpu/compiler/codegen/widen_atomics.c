@@ -1,46 +1,6 @@
 /* widen_atomics.c: where all lanes update one address, combine their operands and lock only once. */
-#include "passes.h"
+#include "totals.h"
 #include "widener.h"
-
-typedef struct reduction {
-    LLVMAtomicRMWBinOp kind;
-    LLVMAtomicRMWBinOp combine;
-    const char *intrinsic;
-    enum {
-        ZERO,
-        ALL_ONES,
-        MOST_NEGATIVE,
-        MOST_POSITIVE
-    } neutral;
-} reduction;
-
-static const reduction reductions[] = {
-    {LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpAdd, "llvm.vector.reduce.add", ZERO},
-    {LLVMAtomicRMWBinOpSub, LLVMAtomicRMWBinOpAdd, "llvm.vector.reduce.add", ZERO},
-    {LLVMAtomicRMWBinOpAnd, LLVMAtomicRMWBinOpAnd, "llvm.vector.reduce.and", ALL_ONES},
-    {LLVMAtomicRMWBinOpOr, LLVMAtomicRMWBinOpOr, "llvm.vector.reduce.or", ZERO},
-    {LLVMAtomicRMWBinOpXor, LLVMAtomicRMWBinOpXor, "llvm.vector.reduce.xor", ZERO},
-    {LLVMAtomicRMWBinOpMax, LLVMAtomicRMWBinOpMax, "llvm.vector.reduce.smax", MOST_NEGATIVE},
-    {LLVMAtomicRMWBinOpMin, LLVMAtomicRMWBinOpMin, "llvm.vector.reduce.smin", MOST_POSITIVE},
-    {LLVMAtomicRMWBinOpUMax, LLVMAtomicRMWBinOpUMax, "llvm.vector.reduce.umax", ZERO},
-    {LLVMAtomicRMWBinOpUMin, LLVMAtomicRMWBinOpUMin, "llvm.vector.reduce.umin", ALL_ONES},
-};
-
-static const reduction *find_reduction(LLVMValueRef atomic)
-{
-    for (uint32_t i = 0; opcode_of(atomic) == LLVMAtomicRMW && i < COUNT_OF(reductions); i++)
-        if (reductions[i].kind == LLVMGetAtomicRMWBinOp(atomic))
-            return &reductions[i];
-    return NULL;
-}
-
-static LLVMValueRef neutral_vector(const widener *w, const reduction *how, LLVMTypeRef type)
-{
-    const int64_t most_positive = INT64_MAX >> (64 - LLVMGetIntTypeWidth(type));
-    const int64_t values[] = {
-        [ZERO] = 0, [ALL_ONES] = -1, [MOST_NEGATIVE] = ~most_positive, [MOST_POSITIVE] = most_positive};
-    return integer(vector_type(w, type, 0), values[how->neutral]);
-}
 
 static LLVMValueRef shift_lanes_up(const widener *w, LLVMValueRef vector, LLVMValueRef fill, uint32_t distance)
 {
@@ -65,7 +25,7 @@ static LLVMValueRef reduce(const widener *w, const reduction *how, LLVMValueRef 
 static void update_once(const widener *w, LLVMValueRef atomic, const reduction *how, uint32_t row)
 {
     unit *u = w->u;
-    LLVMValueRef neutral = neutral_vector(w, how, LLVMTypeOf(atomic));
+    LLVMValueRef neutral = neutral_element(how, vector_type(w, LLVMTypeOf(atomic), 0));
     LLVMValueRef all = neutral;
     for (uint32_t part = 0; part < w->size.parts; part++) {
         LLVMValueRef operands = vector_of(w, LLVMGetOperand(atomic, 1), row, part, 0);
@@ -88,12 +48,12 @@ static void update_once(const widener *w, LLVMValueRef atomic, const reduction *
     }
 }
 
-void widen_atomic(const widener *w, LLVMValueRef atomic, uint32_t row)
+static void update_row(const widener *w, LLVMValueRef atomic, uint32_t row)
 {
     const reduction *how = find_reduction(atomic);
     if (!how || !is_uniform(shape_of(w->s, address_of(atomic)))) {
         for (uint32_t part = 0; part < w->size.parts; part++)
-            run_per_lane(w, atomic, row, part);
+            run_briefly_per_lane(w, atomic, row, part);
         return;
     }
     LLVMValueRef occupied = any_lane_in_row(w, row);
@@ -104,4 +64,21 @@ void widen_atomic(const widener *w, LLVMValueRef atomic, uint32_t row)
     result_merge either = begin_either(w, occupied, atomic, row, 0, w->size.parts);
     update_once(w, atomic, how, row);
     end_either(w, &either);
+}
+
+void widen_atomic(const widener *w, LLVMValueRef atomic, uint32_t row)
+{
+    if (!updates_total(w->u, w->s, atomic)) {
+        update_row(w, atomic, row);
+        return;
+    }
+    LLVMValueRef own = LLVMBuildIsNotNull(w->u->builder, w->values[CONTEXT_OWN_TOTALS].scalars[0], "");
+    conditional branch = begin_if(w->u, own, true);
+    /* The copies of the instruction take this mark with them. */
+    LLVMSetAtomicSingleThread(atomic, true);
+    update_row(w, atomic, row);
+    LLVMSetAtomicSingleThread(atomic, false);
+    begin_else(w->u, &branch);
+    update_row(w, atomic, row);
+    end_if(w->u, &branch);
 }

@@ -48,6 +48,10 @@ static void create_variables(const emitter *e, uint32_t node)
         for (uint32_t i = 0; i < e->piece_count; i++)
             e->mask_variables[node][i] = new_assigned_variable(u, LLVMConstNull(vector_type(&e->w, u->i1, 0)));
     }
+    if (e->f->nodes[node].loop == node) {
+        e->w.loops[node].turn = new_variable(u, u->i64);
+        e->w.loops[node].entry = LLVMBuildStore(u->builder, integer(u->i64, 0), e->w.loops[node].turn);
+    }
     if (!e->f->nodes[node].block)
         return;
     FOR_EACH_PHI (phi, e->f->nodes[node].block) {
@@ -105,8 +109,9 @@ static void take_edge(const emitter *e, uint32_t from, uint32_t to, const LLVMVa
     if (to == e->f->node_count - 1)
         return;
     const uint32_t owner = e->f->nodes[to].block ? to : e->f->nodes[to].loop;
+    /* The node's mask is cheaper than the edge's. Its other lanes are overwritten if they arrive by a later edge. */
     FOR_EACH_PHI (phi, e->f->nodes[owner].block)
-        assign_phi(e, phi, e->f->nodes[from].block, e->w.s->nodes[to].join ? masks : NULL);
+        assign_phi(e, phi, e->f->nodes[from].block, e->w.s->nodes[to].join ? e->w.masks : NULL);
 }
 
 /* A select, because the condition can be poison in a lane that is off. */
@@ -205,6 +210,8 @@ static void repeat_loop(const emitter *e, uint32_t end)
     unit *u = e->w.u;
     const uint32_t header = e->f->nodes[end].loop;
     const bool divergent = e->w.s->nodes[header].divergent_loop;
+    LLVMValueRef turn = e->w.loops[header].turn;
+    LLVMBuildStore(u->builder, LLVMBuildNUWAdd(u->builder, load_variable(u, turn), integer(u->i64, 1), ""), turn);
     for (uint32_t i = 0; divergent && i < e->piece_count; i++)
         LLVMBuildStore(u->builder, e->w.masks[i], e->mask_variables[header][i]);
     if (divergent && e->routes[end].next[0] != NO_NODE)
@@ -312,7 +319,11 @@ static void enter_function(emitter *e)
 LLVMValueRef widen_function(unit *u, const shapes *s, tile size, bool masked)
 {
     const flow *f = s->flow;
-    emitter e = {.w = {.u = u, .s = s, .size = size, .values = ARENA_NEW(&u->memory, wide_value, f->value_count)},
+    emitter e = {.w = {.u = u,
+                       .s = s,
+                       .size = size,
+                       .values = ARENA_NEW(&u->memory, wide_value, f->value_count),
+                       .loops = ARENA_NEW(&u->memory, loop_state, f->node_count)},
                  .f = f,
                  .routes = linearize(u, s),
                  .blocks = ARENA_NEW(&u->memory, LLVMBasicBlockRef, f->node_count),

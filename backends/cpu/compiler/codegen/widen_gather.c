@@ -1,4 +1,5 @@
 /* widen_gather.c: loads and stores whose lanes can be anywhere. */
+#include "addresses.h"
 #include "widener.h"
 
 #define NOWHERE_SYMBOL "krt.nowhere"
@@ -13,10 +14,10 @@ bool has_plain_elements(const unit *u, LLVMTypeRef type)
     return bytes <= 8 && LLVMSizeOfTypeInBits(u->layout, element) == 8 * bytes;
 }
 
-bool has_uniform_base(const widener *w, LLVMValueRef address)
+bool has_uniform_base(const shapes *s, LLVMValueRef address)
 {
     return opcode_of(address) == LLVMGetElementPtr && operand_count(address) == 2 &&
-           is_uniform(shape_of(w->s, LLVMGetOperand(address, 0)));
+           is_uniform(shape_of(s, LLVMGetOperand(address, 0)));
 }
 
 /* What a masked-off lane reads. */
@@ -33,16 +34,6 @@ static LLVMValueRef nowhere(unit *u, LLVMTypeRef pointer)
     return LLVMConstIntToPtr(LLVMConstPtrToInt(zeros, u->i64), pointer);
 }
 
-/* Volatile, or LLVM would take each lane out of the register, which is slower than a load. */
-static LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, uint32_t lane)
-{
-    LLVMTypeRef type = LLVMGetElementType(LLVMGetAllocatedType(spill));
-    LLVMValueRef load = LLVMBuildLoad2(
-        u->builder, type, build_byte_offset(u, spill, integer(u->i64, (int64_t)(lane * size_of(u, type)))), "");
-    LLVMSetVolatile(load, true);
-    return load;
-}
-
 static void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t row, uint32_t part,
                                 LLVMValueRef *lanes)
 {
@@ -51,11 +42,16 @@ static void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t
     if (!mask && shape_of(w->s, address).kind == SHAPE_AFFINE) {
         for (uint32_t lane = 0; lane < w->size.lanes; lane++)
             lanes[lane] = scalar_at(w, address, row, integer(u->i64, (int64_t)part * w->size.lanes + lane));
-    } else if (!mask && has_uniform_base(w, address)) {
+    } else if (has_uniform_base(w->s, address) &&
+               (!mask || array_argument_of(u, w->s, address) == LLVMGetOperand(address, 0))) {
         LLVMValueRef base = scalar_of(w, LLVMGetOperand(address, 0), row);
-        LLVMValueRef indices = spill_vector(w, vector_of(w, LLVMGetOperand(address, 1), row, part, 0));
+        LLVMValueRef indices = vector_of(w, LLVMGetOperand(address, 1), row, part, 0);
+        /* Some lane of the tile reads this array, so it has a first element. */
+        if (mask)
+            indices = LLVMBuildSelect(u->builder, mask, indices, LLVMConstNull(LLVMTypeOf(indices)), "");
+        indices = spill_vector(w, indices);
         for (uint32_t lane = 0; lane < w->size.lanes; lane++) {
-            LLVMValueRef index = read_spilled(u, indices, lane);
+            LLVMValueRef index = read_spilled(u, indices, integer(u->i64, lane));
             lanes[lane] = LLVMBuildGEP2(u->builder, LLVMGetGEPSourceElementType(address), base, &index, 1, "");
         }
     } else {
@@ -65,7 +61,7 @@ static void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t
                                        build_splat(u, nowhere(u, LLVMTypeOf(address)), w->size.lanes), "");
         LLVMValueRef spill = spill_vector(w, pointers);
         for (uint32_t lane = 0; lane < w->size.lanes; lane++)
-            lanes[lane] = read_spilled(u, spill, lane);
+            lanes[lane] = read_spilled(u, spill, integer(u->i64, lane));
     }
 }
 
@@ -107,7 +103,7 @@ static void use_gather_or_scatter(const widener *w, LLVMValueRef access, uint32_
             (LLVMValueRef[]){vector_of(w, LLVMGetOperand(access, 0), row, part, 0), pointers, alignment, mask}, 4);
 }
 
-void widen_irregular_access(const widener *w, LLVMValueRef access, uint32_t row, bool rare)
+void widen_irregular_part(const widener *w, LLVMValueRef access, uint32_t row, uint32_t part, bool rare)
 {
     const unit *u = w->u;
     LLVMTypeRef type = accessed_type(access);
@@ -116,12 +112,18 @@ void widen_irregular_access(const widener *w, LLVMValueRef access, uint32_t row,
     const bool short_code = rare || u->wants_short_code;
     const bool in_hardware = plain && type == element_type(type) && size_of(u, type) >= 4 && w->size.lanes >= 4 &&
                              (u->target.has_fast_gather || (u->target.has_gather && short_code));
-    for (uint32_t part = 0; part < w->size.parts; part++) {
-        if (in_hardware)
-            use_gather_or_scatter(w, access, row, part);
-        else if (is_load && plain && !short_code)
-            load_each_lane(w, access, row, part);
-        else
-            run_per_lane(w, access, row, part);
-    }
+    if (in_hardware)
+        use_gather_or_scatter(w, access, row, part);
+    else if (short_code || !plain)
+        run_per_lane(w, access, row, part);
+    else if (is_load)
+        load_each_lane(w, access, row, part);
+    else
+        run_briefly_per_lane(w, access, row, part);
+}
+
+void widen_irregular_access(const widener *w, LLVMValueRef access, uint32_t row, bool rare)
+{
+    for (uint32_t part = 0; part < w->size.parts; part++)
+        widen_irregular_part(w, access, row, part, rare);
 }

@@ -28,6 +28,15 @@ static LLVMValueRef lane_address(const unit *u, LLVMValueRef spill, LLVMValueRef
     return LLVMBuildInBoundsGEP2(u->builder, LLVMGetElementType(LLVMGetAllocatedType(spill)), spill, &lane, 1, "");
 }
 
+/* Volatile, or LLVM would take each lane out of the register, which is slower than a load. */
+LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane)
+{
+    LLVMValueRef load =
+        LLVMBuildLoad2(u->builder, LLVMGetElementType(LLVMGetAllocatedType(spill)), lane_address(u, spill, lane), "");
+    LLVMSetVolatile(load, true);
+    return load;
+}
+
 typedef struct lane_source {
     LLVMValueRef value;
     LLVMValueRef *spills;      /* By component, unless it is affine. */
@@ -39,7 +48,7 @@ static lane_source prepare_source(const widener *w, LLVMValueRef value, uint32_t
     lane_source source = {.value = value};
     if (shape_of(w->s, value).kind == SHAPE_AFFINE)
         return source;
-    if (has_uniform_base(w, value)) {
+    if (has_uniform_base(w->s, value)) {
         source.index = ARENA_NEW(&w->u->memory, lane_source, 1);
         *source.index = prepare_source(w, LLVMGetOperand(value, 1), row, part);
         return source;
@@ -66,22 +75,46 @@ static LLVMValueRef read_lane(const widener *w, const lane_source *source, uint3
     LLVMTypeRef type = LLVMTypeOf(source->value);
     LLVMValueRef *components = ARENA_NEW(&u->memory, LLVMValueRef, component_count(type));
     for (uint32_t c = 0; c < component_count(type); c++) {
-        LLVMTypeRef own = component_type(type, c);
-        LLVMValueRef stored =
-            LLVMBuildLoad2(u->builder, stored_type(u, own), lane_address(u, source->spills[c], lane), "");
-        components[c] = LLVMBuildTruncOrBitCast(u->builder, stored, own, "");
+        LLVMValueRef stored = read_spilled(u, source->spills[c], lane);
+        components[c] = LLVMBuildTruncOrBitCast(u->builder, stored, component_type(type, c), "");
     }
     return assemble_components(u, type, components);
+}
+
+static const lane_source *prepare_sources(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)
+{
+    lane_source *sources = ARENA_NEW(&w->u->memory, lane_source, operand_count(instruction));
+    for (uint32_t i = 0; i < operand_count(instruction); i++)
+        sources[i] = prepare_source(w, LLVMGetOperand(instruction, i), row, part);
+    return sources;
+}
+
+static LLVMValueRef run_lane(const widener *w, LLVMValueRef instruction, const lane_source *sources, uint32_t row,
+                             uint32_t part, LLVMValueRef lane)
+{
+    LLVMValueRef copy = LLVMInstructionClone(instruction);
+    for (uint32_t i = 0; i < operand_count(instruction); i++)
+        LLVMSetOperand(copy, i, read_lane(w, &sources[i], row, part, lane));
+    LLVMInsertIntoBuilder(w->u->builder, copy);
+    return copy;
+}
+
+void run_briefly_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)
+{
+    LLVMTypeRef moved = LLVMTypeOf(LLVMIsAStoreInst(instruction) ? LLVMGetOperand(instruction, 0) : instruction);
+    if (w->masks || w->u->wants_short_code || LLVMGetFirstUse(instruction) || component_count(moved) > 1) {
+        run_per_lane(w, instruction, row, part);
+        return;
+    }
+    const lane_source *sources = prepare_sources(w, instruction, row, part);
+    for (uint32_t lane = 0; lane < w->size.lanes; lane++)
+        run_lane(w, instruction, sources, row, part, integer(w->u->i64, lane));
 }
 
 void run_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)
 {
     unit *u = w->u;
-    const uint32_t operands = operand_count(instruction);
-    lane_source *sources = ARENA_NEW(&u->memory, lane_source, operands);
-    for (uint32_t i = 0; i < operands; i++)
-        sources[i] = prepare_source(w, LLVMGetOperand(instruction, i), row, part);
-
+    const lane_source *sources = prepare_sources(w, instruction, row, part);
     LLVMValueRef mask = mask_of(w, row, part);
     LLVMValueRef left = new_variable(u, u->i64);
     LLVMValueRef bits = LLVMBuildZExt(u->builder, mask_bits(w, mask ? mask : all_lanes_on(w)), u->i64, "");
@@ -94,10 +127,7 @@ void run_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint
     bits = load_variable(u, left);
     LLVMValueRef lane =
         build_intrinsic(u, "llvm.cttz", (LLVMTypeRef[]){u->i64, NULL}, (LLVMValueRef[]){bits, integer(u->i1, 1)}, 2);
-    LLVMValueRef copy = LLVMInstructionClone(instruction);
-    for (uint32_t i = 0; i < operands; i++)
-        LLVMSetOperand(copy, i, read_lane(w, &sources[i], row, part, lane));
-    LLVMInsertIntoBuilder(u->builder, copy);
+    LLVMValueRef copy = run_lane(w, instruction, sources, row, part, lane);
 
     LLVMTypeRef type = LLVMTypeOf(instruction);
     const uint32_t count = LLVMGetFirstUse(instruction) ? component_count(type) : 0;

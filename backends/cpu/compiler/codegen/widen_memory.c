@@ -72,9 +72,7 @@ static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask
     unit *u = v->w->u;
     LLVMValueRef loaded = NULL;
     if (mask || (v->spread > v->components && v->element_bytes >= u->target.min_masked_bytes)) {
-        LLVMTypeRef type = LLVMVectorType(v->element, length(v));
-        LLVMValueRef arguments[] = {address, integer(u->i32, 1), spread_mask(v, mask), LLVMConstNull(type)};
-        loaded = build_intrinsic(u, "llvm.masked.load", (LLVMTypeRef[]){type, LLVMTypeOf(address), NULL}, arguments, 4);
+        loaded = build_masked_load(u, LLVMVectorType(v->element, length(v)), address, spread_mask(v, mask));
     } else {
         loaded = build_load(u, LLVMVectorType(v->element, length(v) - v->spread + v->components), address, 1);
     }
@@ -103,10 +101,9 @@ static void store_window(const window *v, LLVMValueRef mask)
     }
     LLVMValueRef address = start(v);
     if (mask || v->spread > v->components)
-        build_intrinsic(u, "llvm.masked.store", (LLVMTypeRef[]){LLVMTypeOf(data), LLVMTypeOf(address), NULL},
-                        (LLVMValueRef[]){data, address, integer(u->i32, 1), spread_mask(v, mask)}, 4);
+        build_masked_store(u, data, address, spread_mask(v, mask));
     else
-        build_store(u, data, address, 1);
+        store_whole_vector(v->w, v->access, data, address);
 }
 
 static void move_window(const window *v, LLVMValueRef mask)
@@ -190,6 +187,8 @@ static void access_regularly(const widener *w, LLVMValueRef access, uint32_t row
     v.element_bytes = (uint32_t)size_of(w->u, v.element);
     v.components = component_count(accessed_type(access));
     v.spread = (uint32_t)(stride < 0 ? -stride : stride) / v.element_bytes;
+    if (stride > 0)
+        prefetch_later_turn(w, access, row, (uint32_t)stride * w->s->span);
     for (; v.part < w->size.parts; v.part++)
         access_part(&v);
 }
@@ -198,7 +197,11 @@ void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
 {
     const shape address = shape_of(w->s, address_of(access));
     if (address.kind == SHAPE_VARYING || !is_regular_access(w->u, access, address.stride)) {
-        widen_irregular_access(w, access, row, false);
+        const walk along = find_walk(w->u, w->s, access, w->size.lanes);
+        if (along.array)
+            widen_walk(w, access, row, &along);
+        else if (!widen_permute(w, access, row))
+            widen_irregular_access(w, access, row, false);
         return;
     }
     if (address.kind == SHAPE_AFFINE) {

@@ -1,4 +1,6 @@
 /* widen_values.c: the old function's values and masks, in the forms that the new one needs. */
+#include "addresses.h"
+#include "passes.h"
 #include "widener.h"
 
 uint32_t rows_of(const widener *w, shape s)
@@ -102,6 +104,19 @@ LLVMValueRef any_lane_in_row(const widener *w, uint32_t row)
 LLVMValueRef all_lanes_on(const widener *w)
 {
     return LLVMConstAllOnes(LLVMVectorType(w->u->i1, w->size.lanes));
+}
+
+LLVMValueRef array_bytes(const widener *w, LLVMValueRef array)
+{
+    return build_argument_bytes(w->u, w->values[CONTEXT_ARGUMENTS].scalars[0], value_index(w->s->flow, array));
+}
+
+void assign_at_loop_entry(const widener *w, uint32_t header, LLVMValueRef variable, LLVMValueRef constant)
+{
+    LLVMBasicBlockRef resume = LLVMGetInsertBlock(w->u->builder);
+    LLVMPositionBuilderBefore(w->u->builder, w->loops[header].entry);
+    LLVMBuildStore(w->u->builder, constant, variable);
+    LLVMPositionBuilderAtEnd(w->u->builder, resume);
 }
 
 result_merge begin_either(const widener *w, LLVMValueRef likely, LLVMValueRef instruction, uint32_t row, uint32_t part,

@@ -11,11 +11,17 @@ typedef struct wide_value {
     LLVMValueRef *vectors; /* By row, part and component. For likely and varying values. */
 } wide_value;
 
+typedef struct loop_state {
+    LLVMValueRef turn;  /* A variable that counts from 0. */
+    LLVMValueRef entry; /* An instruction that runs each time before the loop starts. */
+} loop_state;
+
 typedef struct widener {
     unit *u;
     const shapes *s;
     tile size;
     wide_value *values;
+    loop_state *loops;         /* By header. */
     const LLVMValueRef *masks; /* By row and part, for the current node. NULL if every work-item is there. */
 } widener;
 
@@ -39,6 +45,9 @@ LLVMValueRef any_lane(const widener *w, const LLVMValueRef *masks, uint32_t coun
 /* NULL if the row is known to have a work-item. */
 LLVMValueRef any_lane_in_row(const widener *w, uint32_t row);
 LLVMValueRef all_lanes_on(const widener *w);
+void assign_at_loop_entry(const widener *w, uint32_t header, LLVMValueRef variable, LLVMValueRef constant);
+/* The size of an array that array_argument_of found. */
+LLVMValueRef array_bytes(const widener *w, LLVMValueRef array);
 
 /* widen_affine.c */
 void widen_affine(widener *w, LLVMValueRef instruction);
@@ -52,20 +61,35 @@ bool widen_arithmetic(const widener *w, LLVMValueRef instruction, uint32_t row, 
 void widen_call(const widener *w, LLVMValueRef call, uint32_t row, uint32_t part);
 /* widen_lanes.c: runs the instruction for each lane in turn. */
 void run_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
+/* The same for an instruction that is worth unrolling that loop for. */
+void run_briefly_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
 /* Puts a vector on the stack, to be read a lane at a time. */
 LLVMValueRef spill_vector(const widener *w, LLVMValueRef vector);
+LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane);
 
 /* Each of these does a row. */
 /* widen_memory.c */
 void widen_access(const widener *w, LLVMValueRef load_or_store, uint32_t row);
+/* widen_permutes.c: false if it does not apply. */
+bool widen_permute(const widener *w, LLVMValueRef load_or_store, uint32_t row);
+/* widen_cache.c */
+void prefetch_later_turn(const widener *w, LLVMValueRef load_or_store, uint32_t row, uint32_t row_bytes);
+void store_whole_vector(const widener *w, LLVMValueRef store, LLVMValueRef data, LLVMValueRef address);
+/* widen_walks.c */
+void widen_walk(const widener *w, LLVMValueRef load, uint32_t row, const walk *along);
 /* widen_atomics.c */
 void widen_atomic(const widener *w, LLVMValueRef atomic, uint32_t row);
 /* widen_gather.c: `rare` asks for short code instead of fast code. */
 void widen_irregular_access(const widener *w, LLVMValueRef load_or_store, uint32_t row, bool rare);
+void widen_irregular_part(const widener *w, LLVMValueRef load_or_store, uint32_t row, uint32_t part, bool rare);
 /* Whether it is a uniform address plus one index. */
-bool has_uniform_base(const widener *w, LLVMValueRef address);
+bool has_uniform_base(const shapes *s, LLVMValueRef address);
 /* Whether it is a scalar or vector of plain 8- to 64-bit elements. */
 bool has_plain_elements(const unit *u, LLVMTypeRef type);
+
+/* transpose.c: reads STRETCH_BYTES for each lane. */
+#define STRETCH_BYTES 64u
+LLVMValueRef transpose_function(unit *u, uint32_t word_bytes);
 
 /* Joins the results of two ways to compute some parts of a row. Call each where its namesake in ir.h would be. */
 typedef struct result_merge {

@@ -1,0 +1,30 @@
+/* addresses.h: which array an address lies in, and how it moves from one turn of a loop to the next. */
+#ifndef KRT_CODEGEN_ADDRESSES_H
+#define KRT_CODEGEN_ADDRESSES_H
+
+#include "shapes.h"
+
+/* The parameter, global or alloca that every path derives `address` from, or NULL. */
+LLVMValueRef root_of(unit *u, LLVMValueRef address);
+/* The same, if it is one of a kernel's global or constant arrays. */
+LLVMValueRef array_argument_of(unit *u, const shapes *s, LLVMValueRef address);
+/* Reads an array's size in bytes from the launch. `arguments` is the value of CONTEXT_ARGUMENTS. */
+LLVMValueRef build_argument_bytes(unit *u, LLVMValueRef arguments, uint32_t parameter);
+/* Whether something in the loop could store into `array`, which is a parameter. */
+bool loop_may_write(unit *u, const flow *f, uint32_t header, LLVMValueRef array);
+
+typedef struct advance {
+    enum {
+        ADVANCE_FIXED,  /* By `step`, with wrap-around. */
+        ADVANCE_STEADY, /* By the same amount each turn, which only the launch tells. */
+        ADVANCE_UNKNOWN,
+    } kind;
+    int64_t step; /* In bytes, for a pointer. */
+} advance;
+
+/* Inner loops count as being at the same turn. */
+advance advance_per_turn(const unit *u, const flow *f, LLVMValueRef value, uint32_t header);
+/* The header of the innermost loop around an instruction, or NO_NODE. */
+uint32_t loop_around(const flow *f, LLVMValueRef instruction);
+
+#endif

@@ -1,0 +1,73 @@
+/* widen_cache.c: help the cache where the processor cannot guess what comes next. */
+#include "addresses.h"
+#include "widener.h"
+
+#define LINE_BYTES 64u
+#define MAX_PREFETCHED_BYTES 512u
+/* The processor follows shorter steps by itself. */
+#define MIN_PREFETCHED_STEP 1024
+#define TURNS_AHEAD 8
+/* What malloc gives. The processor joins the pieces of a line before it writes them. */
+#define STREAM_ALIGNMENT 16u
+
+/* A loop such as for (i = id; i < n; i += size) lands in a new page at every turn. */
+void prefetch_later_turn(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes)
+{
+    unit *u = w->u;
+    const uint32_t loop = loop_around(w->s->flow, access);
+    if (loop == NO_NODE || w->size.rows > 1 || space_of(address_of(access)) != SPACE_GLOBAL ||
+        row_bytes > MAX_PREFETCHED_BYTES)
+        return;
+    const advance moves = advance_per_turn(u, w->s->flow, address_of(access), loop);
+    if (moves.kind == ADVANCE_UNKNOWN || (moves.kind == ADVANCE_FIXED && moves.step < MIN_PREFETCHED_STEP))
+        return;
+    LLVMValueRef address = scalar_of(w, address_of(access), row);
+    LLVMValueRef previous = new_variable(u, LLVMTypeOf(address));
+    assign_at_loop_entry(w, loop, previous, LLVMConstNull(LLVMTypeOf(address)));
+    LLVMValueRef step = LLVMBuildPtrDiff2(u->builder, u->i8, address, load_variable(u, previous), "");
+    LLVMBuildStore(u->builder, address, previous);
+    LLVMValueRef ahead = LLVMBuildMul(u->builder, step, integer(u->i64, TURNS_AHEAD), "");
+    address = build_byte_offset(u, address, ahead);
+    for (uint32_t offset = 0; offset < row_bytes; offset += LINE_BYTES)
+        build_prefetch(u, build_byte_offset(u, address, integer(u->i64, offset)));
+}
+
+static bool is_only_stored_to(LLVMValueRef address)
+{
+    FOR_EACH_USE (use, address) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (opcode_of(user) == LLVMGetElementPtr ? !is_only_stored_to(user) : !LLVMIsAStoreInst(user))
+            return false;
+    }
+    return true;
+}
+
+/* An output that will not stay in the cache need not be read into it first. Loops and short rows would leave gaps. */
+static bool is_worth_streaming(const widener *w, LLVMValueRef store, uint64_t bytes)
+{
+    const uint32_t needed = KRT_CPU_EXCEEDS_CACHE | KRT_CPU_DISJOINT;
+    if ((w->u->variant.facts & needed) != needed || !w->u->target.has_streaming_stores || bytes % STREAM_ALIGNMENT ||
+        bytes * w->size.parts < LINE_BYTES || w->size.rows > 2 || loop_around(w->s->flow, store) != NO_NODE)
+        return false;
+    LLVMValueRef array = array_argument_of(w->u, w->s, address_of(store));
+    return array && is_only_stored_to(array);
+}
+
+void store_whole_vector(const widener *w, LLVMValueRef store, LLVMValueRef data, LLVMValueRef address)
+{
+    unit *u = w->u;
+    if (!is_worth_streaming(w, store, size_of(u, element_type(LLVMTypeOf(data))) * component_count(LLVMTypeOf(data)))) {
+        build_store(u, data, address, 1);
+        return;
+    }
+    LLVMValueRef skew = LLVMBuildAnd(u->builder, LLVMBuildPtrToInt(u->builder, address, u->i64, ""),
+                                     integer(u->i64, STREAM_ALIGNMENT - 1), "");
+    conditional aligned = begin_if(u, LLVMBuildIsNull(u->builder, skew, ""), true);
+    LLVMMetadataRef one = LLVMValueAsMetadata(integer(u->i32, 1));
+    set_metadata(u, build_store(u, data, address, STREAM_ALIGNMENT), "nontemporal", &one, 1);
+    begin_else(u, &aligned);
+    /* Volatile, or LLVM would merge the two stores into a plain one. */
+    LLVMSetVolatile(build_store(u, data, address, 1), true);
+    end_if(u, &aligned);
+    u->streams = true;
+}
