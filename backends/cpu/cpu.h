@@ -70,6 +70,7 @@ typedef struct cpu_program {
     size_t image_bytes;
     bool cacheable;
     krt_key key;
+    const krt_source *source;
     const krt_source *embedded; /* If set, its binaries hold all the code, and the image has no bitcode. */
     const char *kernel_names[];
 } cpu_program;
@@ -97,6 +98,8 @@ typedef struct cpu_kernel {
     const char *name;
     bool uses_group;
     unsigned turn;
+    unsigned check_turn;
+    struct checked_kernel *checked; /* Its twin with checks, once a run has needed that. */
     _Atomic unsigned variant_count; /* Variants are only ever added, so a launch reads them without a lock. */
     cpu_variant *variants[CPU_MAX_VARIANTS];
     krt_param params[];
@@ -135,6 +138,7 @@ void cpu_call_on_stack(const krt_cpu_launch *launch, const krt_cpu_argument *arg
                        const krt_cpu_box *box, krt_cpu_entry *entry, char *stack_top);
 
 /* launch.c */
+void cpu_describe_range(const cpu_kernel *kernel, const krt_range *range, krt_cpu_launch *launch);
 krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_completion *done);
 krt_status cpu_prepare(void *device, void *kernel, const krt_launch *launch);
 

@@ -100,7 +100,7 @@ static uint64_t count_items(const uint64_t size[3])
                : items;
 }
 
-static void describe_range(const cpu_kernel *kernel, const krt_range *range, krt_cpu_launch *launch)
+void cpu_describe_range(const cpu_kernel *kernel, const krt_range *range, krt_cpu_launch *launch)
 {
     static const size_t max_local[3] = {CPU_MAX_GROUP_ITEMS, CPU_MAX_GROUP_ITEMS, CPU_MAX_GROUP_ITEMS};
     size_t local[3] = {range->local[0], range->local[1], range->local[2]};
@@ -170,7 +170,7 @@ krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_
     job run;
     cpu_variant *variant;
     const cpu_workspace *workspace;
-    describe_range(kernel, &launch->range, &run.launch);
+    cpu_describe_range(kernel, &launch->range, &run.launch);
     krt_status status =
         cpu_find_variant(kernel, best_variant(kernel, launch, &run.launch), &variant, &done->timings.build);
     if (status != KRT_OK)
@@ -199,6 +199,6 @@ krt_status cpu_prepare(void *device, void *kernel, const krt_launch *launch)
     krt_cpu_launch range;
     cpu_variant *variant;
     uint64_t build_ns;
-    describe_range(kernel, &launch->range, &range);
+    cpu_describe_range(kernel, &launch->range, &range);
     return cpu_find_variant(kernel, best_variant(kernel, launch, &range), &variant, &build_ns);
 }

@@ -1,5 +1,6 @@
 /* plugin.c: the cpu backend's descriptor and its one device. */
 #include "builtins/extensions.h"
+#include "check/check.h"
 #include "cpu.h"
 
 #include <stdio.h>
@@ -117,6 +118,7 @@ static const krt_device_ops operations = {
     .write = cpu_write,
     .copy = cpu_copy,
     .launch = cpu_launch,
+    .check = cpu_check,
     .prepare = cpu_prepare,
     .precompile = cpu_precompile,
     .spread = spread,

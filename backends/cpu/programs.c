@@ -1,4 +1,5 @@
 /* programs.c: a program is an image from the compiler or the disk cache. Its kernels get their code at launch. */
+#include "check/check.h"
 #include "cpu.h"
 #include "support/hash.h"
 
@@ -67,6 +68,7 @@ krt_status cpu_build(void *device, const krt_source *source, krt_built *built)
 {
     (void)device;
     cpu_program found = {
+        .source = source,
         .cacheable = source->cacheable,
         .key = krt_hash(cpu_compiler_key(), &source->key, sizeof source->key),
     };
@@ -146,5 +148,6 @@ void cpu_release_kernel(void *device, void *kernel)
     cpu_kernel *released = kernel;
     for (unsigned i = 0; i < released->variant_count; i++)
         cpu_release_variant(released->variants[i]);
+    cpu_release_checked(released->checked);
     free(released);
 }

@@ -116,7 +116,7 @@ static bool print_all(FILE *text, const char *format, const printf_word *argumen
     return matched;
 }
 
-static int kernel_printf(const char *format, const printf_word *arguments)
+int builtins_printf(const char *format, const printf_word *arguments)
 {
     /* A decimal comma from the application's locale would run into the commas between components. */
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
@@ -139,5 +139,5 @@ void builtins_connect_printf(void *library)
 {
     printf_hook **hook = (printf_hook **)dlsym(library, PRINTF_HOOK_SYMBOL);
     if (hook)
-        *hook = kernel_printf;
+        *hook = builtins_printf;
 }

@@ -1,5 +1,6 @@
 /* frontend.c: OpenCL C to unoptimized bitcode, by clang. */
 #include "builtins/extensions.h"
+#include "check/abi.h"
 #include "compiler.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ static const char *const fixed_arguments[] = {
     "-internal-isystem", clang_headers, "-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
     "-O2", "-disable-llvm-passes", "-ffp-contract=on",
     /* Kernels written for GPUs read one type through a pointer to another all the time. */
-    "-relaxed-aliasing", "-ferror-limit", "20", "-disable-free", "-disable-llvm-verifier", "-discard-value-names"};
+    "-relaxed-aliasing", "-ferror-limit", "20", "-disable-free", "-disable-llvm-verifier"};
 
 static const char *const passed_options[] = {"-cl-std=CL1.0",
                                              "-cl-std=CL1.1",
@@ -61,18 +62,21 @@ static void refuse_option(const char *word, krt_text *log)
 /* Only OpenCL's own options reach clang, which has others that load plugins and write files. */
 static bool add_options(krt_text *arguments, message_field options, krt_text *log)
 {
-    bool wants_value = false;
+    bool wants_value = false, checked = false;
     for (size_t at = 0; at < options.size; at += strlen(options.data + at) + 1) {
         const char *word = options.data + at;
         const bool takes_value = strncmp(word, "-D", 2) == 0 || strncmp(word, "-I", 2) == 0;
         if (wants_value || takes_value || is_among(word, passed_options, COUNT(passed_options))) {
             add_argument(arguments, word);
+        } else if (strcmp(word, CHECK_OPTION) == 0) {
+            checked = true;
         } else if (!is_among(word, ignored_options, COUNT(ignored_options))) {
             refuse_option(word, log);
             return false;
         }
         wants_value = !wants_value && takes_value && !word[2];
     }
+    add_argument(arguments, checked ? "-debug-info-kind=line-tables-only" : "-discard-value-names");
     if (wants_value)
         krt_text_printf(log, "the build options end in -D or -I; add the name or the folder");
     return !wants_value;

@@ -1,5 +1,6 @@
 /* steps.c: from source to a program image, and from one of its kernels to a shared object. */
 #include "builtins/link.h"
+#include "check/instrument.h"
 #include "codegen/codegen.h"
 #include "compiler.h"
 
@@ -79,7 +80,8 @@ static message_kind generate(LLVMValueRef kernel, const krt_cpu_variant *variant
         cpu.name = name;
         cpu.features = features_of(cpu.triple, name);
     }
-    LLVMMemoryBufferRef code = codegen_kernel(kernel, variant, &cpu, remark);
+    const bool ready = !wants_checks(LLVMGetGlobalParent(kernel)) || instrument_kernel(kernel, remark);
+    LLVMMemoryBufferRef code = ready ? codegen_kernel(kernel, variant, &cpu, remark) : NULL;
     krt_text_printf(log, "%s", remark);
     LLVMDisposeMessage(host_triple);
     LLVMDisposeMessage(host_name);

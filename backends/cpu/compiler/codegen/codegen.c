@@ -135,19 +135,12 @@ static LLVMMemoryBufferRef emit_object(unit *u)
 LLVMMemoryBufferRef codegen_kernel(LLVMValueRef function, const krt_cpu_variant *variant, const codegen_cpu *cpu,
                                    char message[CODEGEN_MESSAGE_BYTES])
 {
-    unit u = {.module = LLVMGetGlobalParent(function), .variant = *variant, .message = message};
+    unit u = {.variant = *variant, .message = message};
     kernel_facts facts;
     if (!codegen_inspect(function, &facts, message) || !target_open(cpu, &u.target, message))
         return NULL;
-    u.context = LLVMGetModuleContext(u.module);
-    u.builder = LLVMCreateBuilderInContext(u.context);
+    open_unit(&u, LLVMGetGlobalParent(function));
     u.layout = LLVMCreateTargetDataLayout(u.target.machine);
-    u.i1 = LLVMInt1TypeInContext(u.context);
-    u.i8 = LLVMInt8TypeInContext(u.context);
-    u.i32 = LLVMInt32TypeInContext(u.context);
-    u.i64 = LLVMInt64TypeInContext(u.context);
-    u.pointer = LLVMPointerTypeInContext(u.context, SPACE_PRIVATE);
-    u.nothing = LLVMVoidTypeInContext(u.context);
     LLVMSetTarget(u.module, cpu->triple);
     LLVMSetModuleDataLayout(u.module, u.layout);
 
@@ -156,8 +149,7 @@ LLVMMemoryBufferRef codegen_kernel(LLVMValueRef function, const krt_cpu_variant 
     LLVMMemoryBufferRef object = emit_object(&u);
 
     LLVMDisposeTargetData(u.layout);
-    LLVMDisposeBuilder(u.builder);
     target_close(&u.target);
-    arena_free(&u.memory);
+    close_unit(&u);
     return object;
 }

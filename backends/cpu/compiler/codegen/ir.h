@@ -33,6 +33,10 @@ typedef struct unit {
     bool failed;
 } unit;
 
+/* Sets up the builder and the types. The layout and the target are the caller's. */
+void open_unit(unit *u, LLVMModuleRef module);
+void close_unit(unit *u);
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the first argument is the name that the loop declares. */
 #define FOR_EACH_FUNCTION(f, module) for (LLVMValueRef f = LLVMGetFirstFunction(module); f; f = LLVMGetNextFunction(f))
 #define FOR_EACH_BLOCK(b, f) for (LLVMBasicBlockRef b = LLVMGetFirstBasicBlock(f); b; b = LLVMGetNextBasicBlock(b))

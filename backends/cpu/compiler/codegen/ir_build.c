@@ -7,6 +7,25 @@
 #include <stdio.h>
 #include <string.h>
 
+void open_unit(unit *u, LLVMModuleRef module)
+{
+    u->module = module;
+    u->context = LLVMGetModuleContext(u->module);
+    u->builder = LLVMCreateBuilderInContext(u->context);
+    u->i1 = LLVMInt1TypeInContext(u->context);
+    u->i8 = LLVMInt8TypeInContext(u->context);
+    u->i32 = LLVMInt32TypeInContext(u->context);
+    u->i64 = LLVMInt64TypeInContext(u->context);
+    u->pointer = LLVMPointerTypeInContext(u->context, SPACE_PRIVATE);
+    u->nothing = LLVMVoidTypeInContext(u->context);
+}
+
+void close_unit(unit *u)
+{
+    LLVMDisposeBuilder(u->builder);
+    arena_free(&u->memory);
+}
+
 void add_attribute(unit *u, LLVMValueRef function, LLVMAttributeIndex index, const char *name, uint64_t value)
 {
     LLVMAddAttributeAtIndex(function, index, LLVMCreateEnumAttribute(u->context, attribute_kind(name), value));
