@@ -69,6 +69,7 @@ typedef struct cpu_program {
     const char *image;
     size_t image_bytes;
     bool cacheable;
+    bool flushes_denormals;
     krt_key key;
     const krt_source *source;
     const krt_source *embedded; /* If set, its binaries hold all the code, and the image has no bitcode. */

@@ -1,5 +1,6 @@
 /* launch.c: picks a kernel's variant, cuts the range into tiles, and has the pool run them. */
 #include "cpu.h"
+#include "float_mode.h"
 
 #include <string.h>
 
@@ -90,6 +91,13 @@ static void run_tiles(void *context, uint32_t begin, uint32_t end, uint32_t work
         else
             cpu_call_on_stack(&run->launch, run->arguments, scratch, &box, run->entry, run->callers_stack);
     }
+}
+
+static void run_tiles_without_denormals(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    float_mode_set(FLOAT_MODE_NO_DENORMALS);
+    run_tiles(context, begin, end, worker);
+    float_mode_set(FLOAT_MODE_DEFAULT);
 }
 
 static uint64_t count_items(const uint64_t size[3])
@@ -185,9 +193,10 @@ krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_
     run.callers_stack = workspace->stack_top;
     run.scratch = margin ? workspace->scratch + margin : NULL;
 
+    const bool flushes = ((const cpu_kernel *)kernel)->program->flushes_denormals;
     const uint32_t tiles = cut_into_tiles(&run, &variant->layout);
     const uint64_t start = done->timed ? krt_now_ns() : 0;
-    pool_run(&(pool_job){run_tiles, &run, tiles, count_items(run.launch.global), &variant->cost});
+    pool_run(&(pool_job){flushes ? run_tiles_without_denormals : run_tiles, &run, tiles, count_items(run.launch.global), &variant->cost});
     if (done->timed)
         done->timings.run = krt_now_ns() - start;
     return KRT_OK;

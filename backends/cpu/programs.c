@@ -70,6 +70,7 @@ krt_status cpu_build(void *device, const krt_source *source, krt_built *built)
     cpu_program found = {
         .source = source,
         .cacheable = source->cacheable,
+        .flushes_denormals = strstr(source->options, "-cl-denorms-are-zero") != NULL,
         .key = krt_hash(cpu_compiler_key(), &source->key, sizeof source->key),
     };
     const krt_status status = find_image(source, &found);

@@ -95,7 +95,7 @@ static void run_range(check_run *run)
 static void *run_until_fault(void *context)
 {
     check_run *run = context;
-    float_mode_set(FLOAT_MODE_DEFAULT);
+    float_mode_set(run->kernel->program->flushes_denormals ? FLOAT_MODE_NO_DENORMALS : FLOAT_MODE_DEFAULT);
     connect_printing(run);
     if (setjmp(run->stop) == 0) {
         run_range(run);

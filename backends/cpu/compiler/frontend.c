@@ -33,7 +33,7 @@ static const char *const passed_options[] = {"-cl-std=CL1.0",
                                              "-w",
                                              "-Werror"};
 
-/* Each permits or asks for something that changes no result here. */
+/* None of these changes the code. */
 static const char *const ignored_options[] = {"-cl-denorms-are-zero", "-cl-opt-disable", "-cl-strict-aliasing",
                                               "-cl-kernel-arg-info", "-cl-uniform-work-group-size"};
 

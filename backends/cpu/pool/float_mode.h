@@ -11,6 +11,7 @@ typedef uint64_t float_mode;
 #if defined(__x86_64__)
 
 #define FLOAT_MODE_DEFAULT UINT64_C(0x1F80)
+#define FLOAT_MODE_NO_DENORMALS UINT64_C(0x9FC0)
 #define FLOAT_MODE_FLAGS UINT64_C(0x3F)
 
 static inline float_mode float_mode_get(void)
@@ -29,6 +30,7 @@ static inline void float_mode_set(float_mode mode)
 #elif defined(__aarch64__)
 
 #define FLOAT_MODE_DEFAULT UINT64_C(0)
+#define FLOAT_MODE_NO_DENORMALS (UINT64_C(1) << (32 + 24))
 #define FLOAT_MODE_FLAGS UINT64_C(0xFFFFFFFF)
 
 static inline float_mode float_mode_get(void)

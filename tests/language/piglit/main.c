@@ -16,6 +16,7 @@ enum {
 
 typedef enum outcome {
     FAILED,
+    DIFFERED,
     PASSED,
     SKIPPED
 } outcome;
@@ -24,6 +25,7 @@ typedef struct attempt {
     const char *path;
     outcome outcome;
     size_t tests;
+    mismatches wrong;
     char why[2048];
 } attempt;
 
@@ -100,9 +102,9 @@ static bool check_outputs(const launch *run, attempt *file)
         if (!run->out[i].data)
             continue;
         unsigned char *got = malloc(run->out[i].bytes);
-        passed = krt_buffer_read(run->buffers[i], 0, run->out[i].bytes, got) == KRT_OK
-                     ? matches(&run->out[i], got, file->why, sizeof file->why)
-                     : give_up(file, krt_last_error());
+        passed = krt_buffer_read(run->buffers[i], 0, run->out[i].bytes, got) == KRT_OK || give_up(file, krt_last_error());
+        if (passed)
+            find_mismatches(&run->out[i], got, &file->wrong);
         free(got);
     }
     return passed;
@@ -122,10 +124,8 @@ static bool run_section(krt_program *program, const section *test, const section
     else
         passed = check_outputs(&run, file);
 
-    if (!passed) {
-        const size_t used = strlen(file->why);
-        snprintf(file->why + used, sizeof file->why - used, " (in %s)", name);
-    }
+    if (passed && file->wrong.count && !*file->why)
+        snprintf(file->why, sizeof file->why, "%s (in %s)", file->wrong.first, name);
     for (size_t i = 0; i < MAX_ARGUMENTS; i++) {
         free(run.in[i].data);
         free(run.out[i].data);
@@ -144,6 +144,8 @@ static const char *reason_to_skip(const section *config)
         return "it needs images";
     if (lookup(config, config, "device_regex", NULL))
         return "it is for one vendor's GPUs";
+    if (strtoul(lookup(config, config, "local_size", "1"), NULL, 10) > krt_device_info(device)->max_group_items)
+        return "its groups are larger than the device's";
     if (strcmp(lookup(config, config, "clc_version_min", ""), "12") > 0)
         return "it needs OpenCL C 2.0";
     const krt_need need = {.extensions = lookup(config, config, "require_device_extensions", NULL)};
@@ -184,6 +186,8 @@ static void run_file(void *context)
     if (skip)
         give_up(file, skip);
     file->outcome = skip ? SKIPPED : run_sections(script, &config, file) ? PASSED : FAILED;
+    if (file->outcome == PASSED && file->wrong.count)
+        file->outcome = DIFFERED;
     krt_text_free(&text);
 }
 
@@ -207,31 +211,34 @@ static glob_t find_files(void)
     return found;
 }
 
-/* A file that pocl fails too says nothing against the setup. Returns the other failures. */
+/* A few files expect values that the specification does not give. */
+static bool pocl_agrees(const attempt *file, attempt *again)
+{
+    return try_file(parse_setups("pocl").items[0], file->path, again) == DIFFERED &&
+           again->wrong.digest == file->wrong.digest;
+}
+
+/* Returns the failures. */
 static size_t run_share(const setup *chosen, const glob_t *files, size_t first, size_t stride, const char *filter)
 {
+    static const char *const labels[] = {[FAILED] = "FAIL", [DIFFERED] = "as on pocl:", [SKIPPED] = "skip"};
     attempt *file = shared_memory(2 * sizeof *file);
-    size_t counts[3] = {0};
-    size_t excused = 0;
+    size_t counts[COUNT_OF(labels)] = {0};
     size_t tests = 0;
     for (size_t i = first; i < files->gl_pathc; i += stride) {
         const char *path = files->gl_pathv[i];
         if (!strstr(path, filter))
             continue;
-        const outcome result = try_file(chosen, path, file);
-        const bool pocl_fails = result == FAILED && strcmp(chosen->name, "pocl") != 0 &&
-                                try_file(parse_setups("pocl").items[0], path, file + 1) == FAILED && file[1].tests > 0;
+        outcome result = try_file(chosen, path, file);
+        if (result == DIFFERED && !pocl_agrees(file, file + 1))
+            result = FAILED;
         if (result != PASSED)
-            printf("%s %s: %s\n",
-                   result == SKIPPED ? "skip"
-                   : pocl_fails      ? "fails on pocl too:"
-                                     : "FAIL",
-                   strrchr(path, '/') + 1, file->why);
-        *(pocl_fails ? &excused : &counts[result]) += 1;
+            printf("%s %s: %s\n", labels[result], strrchr(path, '/') + 1, file->why);
+        counts[result]++;
         tests += result == PASSED ? file->tests : 0;
     }
-    printf("%s: %zu files pass (%zu tests), %zu are skipped, %zu fail on pocl too, %zu fail\n", chosen->name,
-           counts[PASSED], tests, counts[SKIPPED], excused, counts[FAILED]);
+    printf("%s: %zu files pass (%zu tests), %zu are skipped, %zu differ from piglit exactly as pocl does, %zu fail\n",
+           chosen->name, counts[PASSED], tests, counts[SKIPPED], counts[DIFFERED], counts[FAILED]);
     return counts[FAILED] + (counts[PASSED] == 0);
 }
 

@@ -176,16 +176,17 @@ static bool is_close(const argument *shape, uint64_t wanted, uint64_t got)
     return (shape->tolerance_in_ulps ? steps : fabs(a - b)) <= shape->tolerance;
 }
 
-bool matches(const argument *expected, const unsigned char *got, char *why, size_t why_bytes)
+void find_mismatches(const argument *expected, const unsigned char *got, mismatches *found)
 {
-    for (size_t i = 0; offset_of(expected, i) < expected->bytes; i++) {
+    for (size_t i = 0; offset_of(expected, i) < expected->bytes; i++, found->compared++) {
         const uint64_t wanted = bits_at(expected, expected->data + offset_of(expected, i));
-        const uint64_t found = bits_at(expected, got + offset_of(expected, i));
-        if (!is_close(expected, wanted, found)) {
-            snprintf(why, why_bytes, "element %zu of argument %zu is %#llx, not %#llx", i, expected->index,
-                     (unsigned long long)found, (unsigned long long)wanted);
-            return false;
-        }
+        const uint64_t value = bits_at(expected, got + offset_of(expected, i));
+        if (is_close(expected, wanted, value))
+            continue;
+        if (found->count++ == 0)
+            snprintf(found->first, sizeof found->first, "element %zu of argument %zu is %#llx, not %#llx", i,
+                     expected->index, (unsigned long long)value, (unsigned long long)wanted);
+        const bool is_nan = expected->kind == 'f' && isnan(real_of(expected, value));
+        found->digest = (found->digest * 31 + found->compared) * 0x9e3779b97f4a7c15u + (is_nan ? 1 : value);
     }
-    return true;
 }

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum {
     MAX_SETTINGS = 80
@@ -40,7 +41,14 @@ typedef struct argument {
 
 bool parse_argument(char *text, argument *result);
 
-/* Whether `got` is within the argument's tolerance of its data. Otherwise `why` tells where it is not. */
-bool matches(const argument *expected, const unsigned char *got, char *why, size_t why_bytes);
+/* Added up over a file. The digest covers where they are and what was there. */
+typedef struct mismatches {
+    size_t compared;
+    size_t count;
+    uint64_t digest;
+    char first[128];
+} mismatches;
+
+void find_mismatches(const argument *expected, const unsigned char *got, mismatches *found);
 
 #endif
