@@ -76,7 +76,8 @@ static bool has_expected_error(const char *path, const char *section, size_t fir
     return matches;
 }
 
-static bool check_section(krt_program *program, const char *path, const char *section, size_t first_line, const char *name)
+static bool check_section(krt_program *program, const char *path, const char *section, size_t first_line,
+                          const char *name)
 {
     static launch words;
     krt_kernel *kernel = NULL;

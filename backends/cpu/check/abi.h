@@ -71,8 +71,8 @@ typedef struct check_object {
     uint64_t readable_bytes;
     uint64_t writable_bytes;
     uint64_t item_stride; /* Between the copies of a private variable. 0 if work-items finish one by one. */
-    uint64_t *cells;  /* One for each granule; see cells.h. */
-    uint32_t granule; /* In bytes. 0 if nothing can change the object, or only its own work-item can. */
+    uint64_t *cells;      /* One for each granule; see cells.h. */
+    uint32_t granule;     /* In bytes. 0 if nothing can change the object, or only its own work-item can. */
     bool starts_unwritten;
 } check_object;
 

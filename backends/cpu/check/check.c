@@ -40,7 +40,8 @@ static krt_status build_checked(cpu_kernel *plain)
 {
     const krt_source *source = plain->program->source;
     checked_kernel *checked = calloc(1, sizeof *checked);
-    if (!checked || !(checked->options = krt_format("%s%s" CHECK_OPTION, source->options, *source->options ? " " : ""))) {
+    if (!checked ||
+        !(checked->options = krt_format("%s%s" CHECK_OPTION, source->options, *source->options ? " " : ""))) {
         free(checked);
         return cpu_out_of_memory("a checked kernel");
     }

@@ -70,10 +70,11 @@ static krt_status bind_variable(check_run *run, uint32_t id, const check_variabl
     if (variable->space == CHECK_LOCAL)
         return bind_local(run, id, variable->bytes);
     const bool is_private = variable->space == CHECK_PRIVATE;
-    run->objects[id] = (check_object){.data = is_private ? run->frames->data + variable->frame_offset : constant,
-                                      .readable_bytes = variable->bytes,
-                                      .writable_bytes = is_private ? variable->bytes : 0,
-    .item_stride = is_private && run->table->has_barriers ? run->table->frame_bytes : 0};
+    run->objects[id] =
+        (check_object){.data = is_private ? run->frames->data + variable->frame_offset : constant,
+                       .readable_bytes = variable->bytes,
+                       .writable_bytes = is_private ? variable->bytes : 0,
+                       .item_stride = is_private && run->table->has_barriers ? run->table->frame_bytes : 0};
     return KRT_OK;
 }
 

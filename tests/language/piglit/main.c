@@ -102,7 +102,8 @@ static bool check_outputs(const launch *run, attempt *file)
         if (!run->out[i].data)
             continue;
         unsigned char *got = malloc(run->out[i].bytes);
-        passed = krt_buffer_read(run->buffers[i], 0, run->out[i].bytes, got) == KRT_OK || give_up(file, krt_last_error());
+        passed =
+            krt_buffer_read(run->buffers[i], 0, run->out[i].bytes, got) == KRT_OK || give_up(file, krt_last_error());
         if (passed)
             find_mismatches(&run->out[i], got, &file->wrong);
         free(got);
@@ -135,17 +136,17 @@ static bool run_section(krt_program *program, const section *test, const section
     return passed;
 }
 
-static const char *reason_to_skip(const section *config)
+static const char *reason_to_skip(const char *path, const section *config)
 {
     krt_device *device = NULL;
     if (krt_best(NULL, &device) != KRT_OK)
         errx(1, "%s", krt_last_error());
     if (lookup(config, config, "need_image_support", NULL))
         return "it needs images";
+    if (strstr(path, "should-skip"))
+        return "it tests piglit's own runner";
     if (lookup(config, config, "device_regex", NULL))
         return "it is for one vendor's GPUs";
-    if (strtoul(lookup(config, config, "local_size", "1"), NULL, 10) > krt_device_info(device)->max_group_items)
-        return "its groups are larger than the device's";
     if (strcmp(lookup(config, config, "clc_version_min", ""), "12") > 0)
         return "it needs OpenCL C 2.0";
     const krt_need need = {.extensions = lookup(config, config, "require_device_extensions", NULL)};
@@ -182,7 +183,7 @@ static void run_file(void *context)
     section config;
     if (!next_section(&script, &config))
         errx(1, "%s has no [config]", file->path);
-    const char *skip = reason_to_skip(&config);
+    const char *skip = reason_to_skip(file->path, &config);
     if (skip)
         give_up(file, skip);
     file->outcome = skip ? SKIPPED : run_sections(script, &config, file) ? PASSED : FAILED;

@@ -67,11 +67,12 @@ static LLVMValueRef settle(unit *u, LLVMValueRef value)
 static place find_place(const checker *c, LLVMValueRef pointer)
 {
     unit *u = c->u;
-    LLVMValueRef root = root_of(pointer), shift = integer(u->i64, CHECK_OFFSET_BITS);
+    LLVMValueRef root = find_base_pointer(pointer), shift = integer(u->i64, CHECK_OFFSET_BITS);
     const bool is_numbered = LLVMIsAConstantExpr(root) && LLVMGetConstOpcode(root) == LLVMIntToPtr;
     root = settle(u, is_numbered ? LLVMBuildIntCast2(u->builder, LLVMGetOperand(root, 0), u->i64, false, "") : root);
     LLVMValueRef nearest = LLVMBuildLShr(
-        u->builder, LLVMBuildAdd(u->builder, root, integer(u->i64, INT64_C(1) << (CHECK_OFFSET_BITS - 1)), ""), shift, "");
+        u->builder, LLVMBuildAdd(u->builder, root, integer(u->i64, INT64_C(1) << (CHECK_OFFSET_BITS - 1)), ""), shift,
+        "");
     LLVMValueRef exists = LLVMBuildICmp(u->builder, LLVMIntULT, nearest, integer(u->i64, object_count(c)), "");
     LLVMValueRef object = LLVMBuildSelect(u->builder, exists, nearest, integer(u->i64, 0), "");
     LLVMValueRef offset = LLVMBuildSub(u->builder, LLVMBuildPtrToInt(u->builder, pointer, u->i64, ""),
@@ -146,7 +147,7 @@ static void guard_operand(guarded *g, LLVMValueRef instruction, uint32_t operand
 /* What number_objects left alone. */
 static bool is_real_address(LLVMValueRef function, LLVMValueRef pointer)
 {
-    LLVMValueRef root = root_of(pointer);
+    LLVMValueRef root = find_base_pointer(pointer);
     for (uint32_t i = 0; LLVMIsAArgument(root) && i < LLVMCountParams(function); i++)
         if (LLVMGetParam(function, i) == root)
             return has_attribute(function, i + 1, "byval");
@@ -193,7 +194,8 @@ static void guard_instruction(guarded *g, LLVMValueRef instruction)
         /* Last first, so that a copy reads before it writes. */
         operand_use use;
         for (uint32_t i = operand_count(instruction); i-- > 0;)
-            if (describe_use(c->u, instruction, i, &use) && !is_real_address(g->function, LLVMGetOperand(instruction, i)))
+            if (describe_use(c->u, instruction, i, &use) &&
+                !is_real_address(g->function, LLVMGetOperand(instruction, i)))
                 guard_operand(g, instruction, i, use);
     }
 }

@@ -29,7 +29,7 @@ typedef struct operand_use {
 
 /* Both work on constant expressions too. */
 bool is_address_step(LLVMValueRef value);
-LLVMValueRef root_of(LLVMValueRef pointer);
+LLVMValueRef find_base_pointer(LLVMValueRef pointer);
 
 uint32_t add_string(checker *c, const char *text, size_t length);
 uint32_t object_count(const checker *c);

@@ -123,9 +123,10 @@ static LLVMValueRef export_variable(unit *u, const char *symbol, LLVMValueRef va
 static void link_guards(checker *c)
 {
     unit *u = c->u;
-    export_variable(u, CHECK_OBJECTS_SYMBOL, LLVMConstNull(LLVMArrayType2(u->i8, object_count(c) * sizeof(check_object))));
-    LLVMMemoryBufferRef bitcode =
-        LLVMCreateMemoryBufferWithMemoryRange(guards_start, (uintptr_t)guards_end - (uintptr_t)guards_start, "guards", false);
+    export_variable(u, CHECK_OBJECTS_SYMBOL,
+                    LLVMConstNull(LLVMArrayType2(u->i8, object_count(c) * sizeof(check_object))));
+    LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
+        guards_start, (uintptr_t)guards_end - (uintptr_t)guards_start, "guards", false);
     LLVMModuleRef guards = NULL;
     if (LLVMParseBitcodeInContext2(u->context, bitcode, &guards) || LLVMLinkModules2(u->module, guards))
         fail(u, "the checker's own code does not link, which is a bug in KRT");

@@ -7,7 +7,7 @@ bool is_address_step(LLVMValueRef value)
                                       : opcode_of(value) == LLVMGetElementPtr;
 }
 
-LLVMValueRef root_of(LLVMValueRef pointer)
+LLVMValueRef find_base_pointer(LLVMValueRef pointer)
 {
     while (is_address_step(pointer))
         pointer = LLVMGetOperand(pointer, 0);
@@ -60,7 +60,9 @@ bool describe_use(unit *u, LLVMValueRef instruction, uint32_t operand, operand_u
     const bool exchanges =
         LLVMIsAAtomicRMWInst(instruction) && LLVMGetAtomicRMWBinOp(instruction) == LLVMAtomicRMWBinOpXchg;
     const check_kind read = loads && LLVMGetVolatile(instruction) ? CHECK_POLL : CHECK_READ;
-    *use = (operand_use){.kind = loads ? read : stores ? CHECK_WRITE : CHECK_ATOMIC,
+    *use = (operand_use){.kind = loads    ? read
+                                 : stores ? CHECK_WRITE
+                                          : CHECK_ATOMIC,
                          .bytes = stored_bytes(u, type),
                          .alignment = LLVMGetAlignment(instruction),
                          .uses_old_value = !stores && !exchanges,
