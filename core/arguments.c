@@ -13,9 +13,8 @@ static const char *const maker_names[] = {
     [KRT_ARG_LOCAL] = "krt_local",
 };
 
-krt_status refuse_argument_count(const instance *kernel, size_t count)
+krt_status refuse_argument_count(const krt_signature *signature, size_t count)
 {
-    const krt_signature *signature = &kernel->signature;
     krt_text message = {0};
     krt_text_printf(&message, "it takes %zu argument%s, and got %zu; pass ", signature->param_count,
                     signature->param_count == 1 ? "" : "s", count);
@@ -27,8 +26,16 @@ krt_status refuse_argument_count(const instance *kernel, size_t count)
     return fail_with_text(KRT_ERROR_INVALID_ARGUMENT, &message);
 }
 
+krt_status refuse_too_many_arguments(size_t count)
+{
+    return fail(KRT_ERROR_LIMIT, "%zu arguments exceed the %d that a run may have; pass them in an array", count,
+                KRT_MAX_PARAMS);
+}
+
 __attribute__((cold)) static krt_status refuse_kind(const krt_param *param, const krt_arg *arg)
 {
+    if (arg->kind == KRT_ARG_PASS)
+        return fail(KRT_ERROR_INVALID_ARGUMENT, "krt_pass has a number only in krt_repeat; use krt_val");
     const char *given = maker_names[(unsigned)arg->kind <= KRT_ARG_LOCAL ? arg->kind : KRT_ARG_NONE];
     if (param->space == KRT_SPACE_VALUE)
         return fail(KRT_ERROR_INVALID_ARGUMENT, "it wants a value, and got %s; use krt_val or krt_bytes", given);
@@ -42,11 +49,6 @@ static bool takes(const krt_param *param, krt_space space)
 {
     return param->space == space || param->space == KRT_SPACE_UNKNOWN ||
            (space == KRT_SPACE_GLOBAL && param->space == KRT_SPACE_CONSTANT);
-}
-
-static bool is_written(const krt_param *param)
-{
-    return !param->is_const && param->space != KRT_SPACE_CONSTANT;
 }
 
 static krt_status describe_array(const krt_param *param, const krt_arg *arg, krt_memory *memory)
@@ -96,8 +98,11 @@ static krt_status check_size(const krt_device *device, const krt_param *param, c
     if (memory->bytes <= most)
         return KRT_OK;
     *why = SETBACK_SIZE;
+    const bool is_imitated =
+        imitated && most == (is_constant ? imitated->info.max_constant_bytes : imitated->info.max_alloc_bytes);
     return fail(KRT_ERROR_LIMIT, "%zu bytes exceed the largest %s on " DEVICE_FORMAT ", %" PRIu64 " bytes; %s",
-                memory->bytes, is_constant ? "constant argument" : "allocation", DEVICE_NAMES(device), most,
+                memory->bytes, is_constant ? "constant argument" : "allocation",
+                DEVICE_NAMES(is_imitated ? imitated : device), most,
                 is_constant ? "make the parameter `global const`" : "split the data over several runs");
 }
 
@@ -128,8 +133,7 @@ static krt_status bind_memory(const krt_device *device, const krt_param *param, 
                               bound_arguments *bound, krt_binding *binding, setback *why)
 {
     krt_memory memory;
-    const bool is_buffer = arg->kind == KRT_ARG_BUFFER || arg->kind == KRT_ARG_SLICE;
-    krt_status status = is_buffer ? describe_buffer(param, arg, &memory) : describe_array(param, arg, &memory);
+    krt_status status = is_buffer(arg) ? describe_buffer(param, arg, &memory) : describe_array(param, arg, &memory);
     if (status == KRT_OK)
         status = check_size(device, param, &memory, why);
     if (status == KRT_OK)
@@ -149,13 +153,12 @@ static krt_status bind_local(const krt_arg *arg, bound_arguments *bound, krt_bin
     return KRT_OK;
 }
 
-static krt_status bind_one(const instance *kernel, size_t index, const krt_arg *arg, bound_arguments *bound,
-                           setback *why)
+static krt_status bind_one(size_t index, const krt_arg *arg, bound_arguments *bound, setback *why)
 {
-    const krt_param *param = &kernel->signature.params[index];
+    const krt_param *param = &bound->signature->params[index];
     krt_binding *binding = &bound->bindings[index];
     if (arg->kind >= KRT_ARG_ARRAY && arg->kind <= KRT_ARG_SLICE && takes(param, KRT_SPACE_GLOBAL))
-        return bind_memory(kernel->device, param, arg, bound, binding, why);
+        return bind_memory(bound->kernel->device, param, arg, bound, binding, why);
     if (arg->kind == KRT_ARG_VALUE && takes(param, KRT_SPACE_VALUE)) {
         *binding = (krt_binding){.kind = KRT_BIND_VALUE, .value = &bound->scalars[index], .bytes = param->bytes};
         return convert_value(param, arg, &bound->scalars[index]);
@@ -170,17 +173,20 @@ static krt_status bind_one(const instance *kernel, size_t index, const krt_arg *
     return refuse_kind(param, arg);
 }
 
-static void add_argument_name(const instance *kernel, size_t index, krt_text *text)
+static void add_argument_name(const krt_signature *signature, size_t index, krt_text *text)
 {
-    krt_text_printf(text, "argument %zu (", index + 1);
-    describe_param(&kernel->signature.params[index], text);
+    krt_text_printf(text, "argument %zu", index + 1);
+    if (signature->params[index].space == KRT_SPACE_UNKNOWN)
+        return;
+    krt_text_add(text, " (");
+    describe_param(&signature->params[index], text);
     krt_text_add(text, ")");
 }
 
-__attribute__((cold)) static krt_status blame_argument(const instance *kernel, size_t index, krt_status status)
+__attribute__((cold)) static krt_status blame_argument(const krt_signature *signature, size_t index, krt_status status)
 {
     krt_text message = {0};
-    add_argument_name(kernel, index, &message);
+    add_argument_name(signature, index, &message);
     krt_text_printf(&message, ": %s", krt_last_error());
     return fail_with_text(status, &message);
 }
@@ -193,13 +199,13 @@ static size_t first_user(const krt_launch *launch, size_t memory)
     return index;
 }
 
-__attribute__((cold)) static krt_status refuse_overlap(const instance *kernel, const krt_launch *launch, size_t first,
-                                                       size_t second)
+__attribute__((cold)) static krt_status refuse_overlap(const krt_signature *signature, const krt_launch *launch,
+                                                       size_t first, size_t second)
 {
     krt_text message = {0};
-    add_argument_name(kernel, first_user(launch, first), &message);
+    add_argument_name(signature, first_user(launch, first), &message);
     krt_text_add(&message, " and ");
-    add_argument_name(kernel, first_user(launch, second), &message);
+    add_argument_name(signature, first_user(launch, second), &message);
     krt_text_add(&message, " partly overlap, and one is written; pass the very same array for both, or separate ones");
     return fail_with_text(KRT_ERROR_INVALID_ARGUMENT, &message);
 }
@@ -210,7 +216,7 @@ static bool changes(const krt_memory *memory)
     return memory->buffer ? memory->written : memory->copy_out;
 }
 
-static krt_status check_memories(const instance *kernel, bound_arguments *bound)
+static krt_status check_memories(bound_arguments *bound)
 {
     for (size_t i = 0; i < bound->launch.memory_count; i++) {
         const krt_memory *memory = &bound->memories[i];
@@ -222,28 +228,29 @@ static krt_status check_memories(const instance *kernel, bound_arguments *bound)
             if (start_of(memory) < start_of(other) + other->bytes &&
                 start_of(other) < start_of(memory) + memory->bytes && memory->buffer == other->buffer &&
                 (changes(memory) || changes(other)))
-                return refuse_overlap(kernel, &bound->launch, j, i);
+                return refuse_overlap(bound->signature, &bound->launch, j, i);
         }
     }
     return KRT_OK;
 }
 
-krt_status bind_arguments(const instance *kernel, const krt_arg *args, bound_arguments *bound, setback *why)
+krt_status bind_arguments(const krt_arg *args, bound_arguments *bound, setback *why)
 {
-    const krt_device *device = kernel->device;
+    const krt_device *device = bound->kernel->device;
+    const krt_signature *signature = bound->signature;
     bound->launch.bindings = bound->bindings;
-    bound->launch.binding_count = kernel->signature.param_count;
+    bound->launch.binding_count = signature->param_count;
     bound->launch.memories = bound->memories;
-    bound->local_bytes = kernel->signature.local_bytes;
-    for (size_t i = 0; i < kernel->signature.param_count; i++) {
-        const krt_status status = bind_one(kernel, i, &args[i], bound, why);
+    bound->local_bytes = signature->local_bytes;
+    for (size_t i = 0; i < signature->param_count; i++) {
+        const krt_status status = bind_one(i, &args[i], bound, why);
         if (status != KRT_OK)
-            return blame_argument(kernel, i, status);
+            return blame_argument(signature, i, status);
     }
     if (bound->local_bytes > device->info.local_memory_bytes)
         return fail(KRT_ERROR_LIMIT,
                     "%" PRIu64 " bytes of local memory exceed the limit on " DEVICE_FORMAT ", %" PRIu64
                     " bytes; use smaller tiles or work-groups",
-                    bound->local_bytes, DEVICE_NAMES(device), device->info.local_memory_bytes);
-    return check_memories(kernel, bound);
+                    bound->local_bytes, LIMIT_NAMES(device, local_memory_bytes), device->info.local_memory_bytes);
+    return check_memories(bound);
 }

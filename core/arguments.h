@@ -18,6 +18,8 @@ typedef union scalar {
  * Until its buffer is locked, a memory's `buffer` is the krt_buffer and not yet the backend's.
  */
 typedef struct bound_arguments {
+    instance *kernel;
+    const krt_signature *signature; /* The kernel's, or for a C function one made to fit the arguments. */
     krt_launch launch;
     krt_binding *bindings;
     krt_memory *memories;
@@ -29,9 +31,25 @@ typedef struct bound_arguments {
     uint64_t local_bytes;
 } bound_arguments;
 
-/* There is an argument for each parameter. Messages leave out the kernel's name. */
-krt_status bind_arguments(const instance *kernel, const krt_arg *args, bound_arguments *bound, setback *why);
+static inline bool is_buffer(const krt_arg *arg)
+{
+    return arg->kind == KRT_ARG_BUFFER || arg->kind == KRT_ARG_SLICE;
+}
 
-krt_status refuse_argument_count(const instance *kernel, size_t count);
+static inline bool is_host_array(const krt_arg *arg)
+{
+    return arg->kind >= KRT_ARG_ARRAY && arg->kind <= KRT_ARG_CONST_OUT;
+}
+
+static inline bool is_written(const krt_param *param)
+{
+    return !param->is_const && param->space != KRT_SPACE_CONSTANT;
+}
+
+/* There is an argument for each parameter. Messages leave out the kernel's name. */
+krt_status bind_arguments(const krt_arg *args, bound_arguments *bound, setback *why);
+
+krt_status refuse_argument_count(const krt_signature *signature, size_t count);
+krt_status refuse_too_many_arguments(size_t count);
 
 #endif

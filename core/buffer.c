@@ -2,6 +2,7 @@
 
 #include "errors.h"
 #include "log.h"
+#include "trace.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -27,6 +28,14 @@ typedef struct allocation {
     void *handle;
 } allocation;
 
+/* One call's hold on the buffers that it reads or writes wherever they are. */
+typedef struct visit {
+    buffer_use uses[2];
+    turn turn;
+    bool is_in_line;
+    uint64_t start;
+} visit;
+
 static place place_in(const krt_buffer *buffer, size_t offset)
 {
     return (place){buffer->device, buffer->handle, offset};
@@ -34,10 +43,7 @@ static place place_in(const krt_buffer *buffer, size_t offset)
 
 static krt_status read_at(place from, size_t skip, size_t bytes, void *to)
 {
-    const krt_device *device = from.device;
-    krt_completion done = {.waited = true};
-    return device_finish(device, device->ops->read(device->handle, from.handle, from.offset + skip, bytes, to, &done),
-                         &done);
+    return device_read(from.device, from.handle, from.offset + skip, bytes, to);
 }
 
 static krt_status write_at(place to, size_t skip, size_t bytes, const void *from)
@@ -126,7 +132,7 @@ static krt_status allocate(krt_device *device, void *context, setback *why)
         return fail(KRT_ERROR_LIMIT,
                     "a buffer of %zu bytes exceeds the largest allocation on " DEVICE_FORMAT ", %" PRIu64
                     " bytes; split the data, or choose a device with krt_need.alloc_bytes",
-                    request->bytes, DEVICE_NAMES(device), device->info.max_alloc_bytes);
+                    request->bytes, LIMIT_NAMES(device, max_alloc_bytes), device->info.max_alloc_bytes);
     krt_status status = device_check_room(device, request->bytes);
     if (status == KRT_OK)
         status = device_use_memory(device, create_on_device, request);
@@ -163,19 +169,60 @@ static krt_status move(krt_buffer *buffer, krt_device *device, setback *why)
     return KRT_OK;
 }
 
-krt_status buffer_take_on(krt_buffer *buffer, krt_device *device, bool writes, setback *why)
+static krt_status lock_on(krt_buffer *buffer, krt_device *device, bool writes, setback *why)
 {
-    shared_lock_take(&buffer->turns, writes);
+    shared_lock_take(&buffer->access, writes);
     if (buffer->device == device)
         return KRT_OK;
     if (!writes) {
-        shared_lock_drop(&buffer->turns);
-        shared_lock_take(&buffer->turns, true);
+        shared_lock_drop(&buffer->access);
+        shared_lock_take(&buffer->access, true);
     }
     const krt_status status = buffer->device == device ? KRT_OK : move(buffer, device, why);
     if (status != KRT_OK)
-        shared_lock_drop(&buffer->turns);
+        shared_lock_drop(&buffer->access);
     return status;
+}
+
+krt_status buffers_lock_on(krt_device *device, const buffer_use *uses, size_t count, setback *why)
+{
+    for (size_t held = 0; held < count; held++) {
+        const krt_status status = lock_on(uses[held].buffer, device, uses[held].writes, why);
+        if (status != KRT_OK) {
+            buffers_unlock(uses, held);
+            return status;
+        }
+    }
+    return KRT_OK;
+}
+
+void buffers_unlock(const buffer_use *uses, size_t count)
+{
+    while (count > 0)
+        shared_lock_drop(&uses[--count].buffer->access);
+}
+
+/* Either buffer may be NULL, and they may be the same. */
+static void begin_visit(visit *self, krt_buffer *written, krt_buffer *read)
+{
+    size_t count = written ? add_use(self->uses, 0, written, true) : 0;
+    count = read ? add_use(self->uses, count, read, false) : count;
+    self->turn = (turn){.uses = self->uses, .count = count};
+    self->is_in_line = (written && has_line(written)) || (read && has_line(read));
+    if (self->is_in_line)
+        turn_take(&self->turn);
+    for (size_t i = 0; i < count; i++)
+        shared_lock_take(&self->uses[i].buffer->access, self->uses[i].writes);
+    self->start = trace_start();
+}
+
+static void end_visit(visit *self, const char *what, size_t bytes)
+{
+    if (self->start)
+        trace_span("buffer", what, self->uses[0].buffer->device, self->start, krt_now_ns() - self->start, bytes);
+    buffers_unlock(self->uses, self->turn.count);
+    if (self->is_in_line)
+        turn_leave(&self->turn);
 }
 
 krt_status buffer_check_part(const char *what, const krt_buffer *buffer, size_t offset, size_t bytes)
@@ -214,9 +261,10 @@ krt_status krt_buffer_read(krt_buffer *buffer, size_t offset, size_t bytes, void
     krt_status status = buffer_check_part(__func__, buffer, offset, bytes);
     if (status != KRT_OK || bytes == 0)
         return status;
-    shared_lock_take(&buffer->turns, false);
+    visit held;
+    begin_visit(&held, NULL, buffer);
     status = read_at(place_in(buffer, offset), 0, bytes, to);
-    shared_lock_drop(&buffer->turns);
+    end_visit(&held, "read", bytes);
     return status;
 }
 
@@ -227,9 +275,10 @@ krt_status krt_buffer_write(krt_buffer *buffer, size_t offset, size_t bytes, con
     krt_status status = buffer_check_part(__func__, buffer, offset, bytes);
     if (status != KRT_OK || bytes == 0)
         return status;
-    shared_lock_take(&buffer->turns, true);
+    visit held;
+    begin_visit(&held, buffer, NULL);
     status = write_at(place_in(buffer, offset), 0, bytes, from);
-    shared_lock_drop(&buffer->turns);
+    end_visit(&held, "write", bytes);
     return status;
 }
 
@@ -242,16 +291,10 @@ krt_status krt_buffer_copy(krt_buffer *to, size_t to_offset, size_t bytes, krt_b
         status = buffer_check_part("krt_buffer_copy, in `from`", from, from_offset, bytes);
     if (status != KRT_OK || bytes == 0)
         return status;
-
-    if ((uintptr_t)from < (uintptr_t)to)
-        shared_lock_take(&from->turns, false);
-    shared_lock_take(&to->turns, true);
-    if ((uintptr_t)from > (uintptr_t)to)
-        shared_lock_take(&from->turns, false);
+    visit held;
+    begin_visit(&held, to, from);
     status = copy(place_in(to, to_offset), bytes, place_in(from, from_offset));
-    if (from != to)
-        shared_lock_drop(&from->turns);
-    shared_lock_drop(&to->turns);
+    end_visit(&held, "copy", bytes);
     return status;
 }
 
@@ -266,9 +309,10 @@ krt_status krt_buffer_fill(krt_buffer *buffer, size_t offset, size_t bytes, cons
         return fail(KRT_ERROR_INVALID_ARGUMENT,
                     "krt_buffer_fill: %zu bytes are not a whole number of %zu-byte patterns; fill a multiple of that",
                     bytes, pattern_bytes);
-    shared_lock_take(&buffer->turns, true);
+    visit held;
+    begin_visit(&held, buffer, NULL);
     status = fill(place_in(buffer, offset), bytes, pattern, pattern_bytes);
-    shared_lock_drop(&buffer->turns);
+    end_visit(&held, "fill", bytes);
     return status;
 }
 
@@ -282,13 +326,17 @@ krt_device *krt_buffer_device(krt_buffer *buffer)
     return buffer ? buffer->device : NULL;
 }
 
+void buffer_destroy(krt_buffer *buffer)
+{
+    /* Another thread's run may still be using it. */
+    shared_lock_take(&buffer->access, true);
+    deallocate(buffer->device, buffer->handle, buffer->bytes);
+    shared_lock_drop(&buffer->access);
+    free(buffer);
+}
+
 void krt_buffer_release(krt_buffer *buffer)
 {
-    if (!buffer)
-        return;
-    /* Another thread's run may still be using it. */
-    shared_lock_take(&buffer->turns, true);
-    deallocate(buffer->device, buffer->handle, buffer->bytes);
-    shared_lock_drop(&buffer->turns);
-    free(buffer);
+    if (buffer && line_close(&buffer->line))
+        buffer_destroy(buffer);
 }

@@ -49,7 +49,7 @@ krt_status device_check_room(const krt_device *device, uint64_t bytes)
     return fail(KRT_ERROR_OUT_OF_DEVICE_MEMORY,
                 "out of device memory on " DEVICE_FORMAT ": %" PRIu64 " bytes are needed, and buffers hold %" PRIu64
                 " of its %" PRIu64 "; release buffers, or use smaller ones",
-                DEVICE_NAMES(device), bytes, held, total);
+                LIMIT_NAMES(device, global_memory_bytes), bytes, held, total);
 }
 
 static krt_status use_in_turn(krt_device *device, bool alone, krt_status (*use)(void *), void *context, bool *shared)

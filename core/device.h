@@ -10,6 +10,10 @@
 #define DEVICE_FORMAT "%s (%s)"
 #define DEVICE_NAMES(device) (device)->info.name, (device)->info.backend
 
+/* How they name the one that a limit comes from, which under KRT_LIMITS may be on another machine. */
+#define LIMIT_NAMES(device, field)                                                                                     \
+    DEVICE_NAMES(imitated && imitated->info.field <= (device)->info.field ? imitated : (device))
+
 struct krt_device {
     krt_info info;
     const krt_device_ops *ops;
@@ -29,6 +33,9 @@ struct krt_device {
     _Atomic uint64_t uses_ended;
 };
 
+/* The device of KRT_LIMITS, of which only `info` is filled in, or NULL. Constant once devices have been listed. */
+extern const krt_device *imitated;
+
 krt_status device_open(krt_device *device);
 
 /* Remembers this thread's last error as the reason. */
@@ -39,6 +46,12 @@ void device_add_refusal(const krt_device *device, krt_text *text);
 static inline krt_status device_finish(const krt_device *device, krt_status submitted, krt_completion *done)
 {
     return submitted == KRT_OK && done->pending ? device->ops->wait(device->handle, done) : submitted;
+}
+
+static inline krt_status device_read(const krt_device *device, void *buffer, size_t offset, size_t bytes, void *to)
+{
+    krt_completion done = {.waited = true};
+    return device_finish(device, device->ops->read(device->handle, buffer, offset, bytes, to, &done), &done);
 }
 
 /* Fails unless `bytes` more fit beside the device's buffers. */

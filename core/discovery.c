@@ -2,6 +2,7 @@
 
 #include "disk_cache.h"
 #include "errors.h"
+#include "imitation.h"
 #include "launcher.h"
 #include "log.h"
 #include "range.h"
@@ -62,6 +63,8 @@ static void add_device(krt_sink *sink, const krt_info *reported, void *handle)
         return;
     }
     device->info = info;
+    if (imitated)
+        apply_limits(&device->info);
     device->ops = found->owner->backend->ops;
     device->handle = handle;
     device->owner = found->owner;
@@ -169,7 +172,8 @@ static krt_device *next_listed(const krt_device *previous)
 {
     krt_device *best = NULL;
     for (const plugin *owner = first_plugin(); owner; owner = owner->next)
-        for (krt_device *device = owner->found ? owner->found->devices : NULL; device; device = device->next)
+        for (krt_device *device = owner->found && owner->allowed ? owner->found->devices : NULL; device;
+             device = device->next)
             if ((!previous || ranks_before(previous, device)) && (!best || ranks_before(device, best)))
                 best = device;
     return best;
@@ -205,6 +209,32 @@ krt_status next_device(const krt_device *previous, krt_device **next)
     const krt_status status = find_next(previous, next);
     claim_drop(&discovery);
     return status;
+}
+
+krt_status start_up(void)
+{
+    claim_take(&discovery);
+    const krt_status status = plugins_load();
+    claim_drop(&discovery);
+    return status;
+}
+
+krt_status next_able_device(ability *is_able, const krt_device *previous, krt_device **next)
+{
+    *next = NULL;
+    claim_take(&discovery);
+    krt_status status = plugins_load_all();
+    for (plugin *owner = previous ? previous->owner->next : first_plugin(); owner && status == KRT_OK && !*next;
+         owner = owner->next) {
+        if (!owner->backend || !is_able(owner->backend->ops))
+            continue;
+        if (!owner->found)
+            status = collect(owner, owner->backend->probe, owner->backend->list_devices, &owner->found);
+        if (status == KRT_OK)
+            *next = owner->found->devices;
+    }
+    claim_drop(&discovery);
+    return *next ? device_open(*next) : status;
 }
 
 static krt_status update_list(void)
@@ -262,7 +292,7 @@ static krt_status visit_plugin(plugin *owner, rejection_visitor *visit, void *co
         visit(owner->name, &(rejection){.reason = "KRT_BACKEND leaves it out", .fix = ""}, context);
     else if (owner->problem)
         visit(owner->name, &(rejection){.reason = owner->problem, .fix = owner->fix}, context);
-    if (!owner->found)
+    if (!owner->found || !owner->allowed)
         return KRT_OK;
 
     if (!owner->diagnosis) {

@@ -20,6 +20,17 @@ struct listing {
     bool out_of_memory;
 };
 
+/* Reads the settings and loads the plugins, unless that is done. */
+krt_status start_up(void);
+
+typedef bool ability(const krt_device_ops *ops);
+
+/*
+ * A device of the next backend that has an optional operation, whether or not KRT_BACKEND allows it, since it is
+ * wanted for that operation alone. Gives the first after NULL, and NULL past the last. It is open.
+ */
+krt_status next_able_device(ability *is_able, const krt_device *previous, krt_device **next);
+
 /* The device that ranks next after `previous`, or first after NULL. Gives NULL past the last. */
 krt_status next_device(const krt_device *previous, krt_device **next);
 

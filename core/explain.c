@@ -1,6 +1,7 @@
 /* explain.c: every candidate's verdict, as a list and as text. */
 #include "discovery.h"
 #include "errors.h"
+#include "launcher.h"
 #include "need.h"
 
 #include <stdlib.h>
@@ -59,6 +60,8 @@ static void add_usable(verdicts *list, const standing *self, const standing *cho
     else if (device->info.rank < winner->info.rank)
         reason =
             krt_format("ranks below %s", device->owner == winner->owner ? winner->info.name : winner->info.backend);
+    else if (chosen->is_for_this_rank)
+        reason = krt_format("is left to the other processes of this node; this one has local rank %u", local_rank());
     else
         reason = krt_format("ranks with %s, and is no more capable", winner->info.name);
     list->strings.failed |= !reason;

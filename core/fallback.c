@@ -2,6 +2,8 @@
 
 #include "discovery.h"
 #include "errors.h"
+#include "function.h"
+#include "launcher.h"
 #include "log.h"
 #include "need.h"
 #include "settings.h"
@@ -19,16 +21,21 @@ typedef struct detour {
 } detour;
 
 typedef struct search {
-    const krt_need *need;
-    device_task *task;
-    void *context;
+    itinerary plan;
     detour *detours;
     krt_device *last; /* Where the task ended, if it has. */
     krt_status status;
+    bool used_last_resort;
 } search;
 
 /* The first candidate, once it has worked. Most calls need look no further. */
 static _Atomic(krt_device *) favourite;
+
+/* Under KRT_LIMITS, what would not fit on the imitated device must fail. */
+static bool lets_work_move(setback why)
+{
+    return imitated ? why == SETBACK_UNAVAILABLE : why != SETBACK_NONE;
+}
 
 static void end_search(search *state, krt_device *device, krt_status status)
 {
@@ -77,8 +84,8 @@ static krt_status open_and_run(krt_device *device, device_task *task, void *cont
 static void try_device(search *state, krt_device *device)
 {
     failed_try outcome = {.device = device};
-    outcome.status = open_and_run(device, state->task, state->context, &outcome.why);
-    if (outcome.status == KRT_OK || outcome.why == SETBACK_NONE)
+    outcome.status = open_and_run(device, state->plan.task, state->plan.context, &outcome.why);
+    if (outcome.status == KRT_OK || !lets_work_move(outcome.why))
         end_search(state, device, outcome.status);
     else
         pass_over(state, &outcome);
@@ -111,7 +118,7 @@ static void search_by_rank(search *state)
         state->status = next_device(device, &device);
         if (state->status != KRT_OK || !device)
             return;
-        state->status = judge_device(device, state->need, &against);
+        state->status = judge_device(device, state->plan.need, &against);
         if (state->status == KRT_OK && !against.reason[0])
             consider(state, device);
     }
@@ -121,11 +128,17 @@ static void search_by_score(search *state)
 {
     standing *standings = NULL;
     size_t count = 0;
-    state->status = rank_devices(state->need, &standings, &count);
+    state->status = rank_devices(state->plan.need, &standings, &count);
     for (size_t i = 0; i < count && !is_over(state); i++)
         if (!standings[i].against.reason[0])
             consider(state, standings[i].device);
     free(standings);
+}
+
+static void search_in_order(search *state)
+{
+    for (size_t i = 0; i < state->plan.device_count && !is_over(state); i++)
+        consider(state, state->plan.devices[i]);
 }
 
 /* With nothing else left, a device that failed in an earlier call gets another chance. */
@@ -145,6 +158,17 @@ static void retry_refused(search *state)
     }
 }
 
+static void try_last_resort(search *state)
+{
+    krt_device *host = NULL;
+    setback why = SETBACK_NONE;
+    state->status = next_able_device(runs_functions, NULL, &host);
+    if (state->status != KRT_OK || !host || !host->owner->allowed)
+        return;
+    state->used_last_resort = true;
+    end_search(state, host, state->plan.last_resort(host, state->plan.context, &why));
+}
+
 static void warn_of_hidden_gpu(const char *backend, const rejection *rejected, void *context)
 {
     const krt_device *used = context;
@@ -158,12 +182,14 @@ static void report(const search *state)
 {
     static atomic_bool has_started;
     for (const detour *each = state->detours; each && logs(KRT_LOG_WARN); each = each->next) {
-        const uintptr_t cause[] = {(uintptr_t)each->failed.device, each->failed.why};
+        const uintptr_t cause[] = {(uintptr_t)each->failed.device, each->failed.why, state->used_last_resort};
         if (is_new_warning(krt_hash((krt_key){0}, cause, sizeof cause)))
-            log_message(KRT_LOG_WARN, "using " DEVICE_FORMAT " instead of " DEVICE_FORMAT ": %s",
-                        DEVICE_NAMES(state->last), DEVICE_NAMES(each->failed.device), each->message);
+            log_message(KRT_LOG_WARN, "using %s" DEVICE_FORMAT " instead of " DEVICE_FORMAT ": %s",
+                        state->used_last_resort ? "a C function on " : "", DEVICE_NAMES(state->last),
+                        DEVICE_NAMES(each->failed.device), each->message);
     }
-    const bool asked_for_it = state->need && (state->need->kind || state->need->backend || state->need->score);
+    const krt_need *need = state->plan.need;
+    const bool asked_for_it = state->plan.devices || (need && (need->kind || need->backend || need->score));
     if (asked_for_it || atomic_exchange(&has_started, true))
         return;
     log_message(KRT_LOG_INFO, "chose " DEVICE_FORMAT, DEVICE_NAMES(state->last));
@@ -195,17 +221,21 @@ static krt_status fail_with_detours(const detour *first)
 
 static krt_status finish_search(search *state)
 {
-    if (state->need && state->need->score)
+    if (state->plan.devices)
+        search_in_order(state);
+    else if ((state->plan.need && state->plan.need->score) || local_rank() > 0)
         search_by_score(state);
     else
         search_by_rank(state);
     retry_refused(state);
+    if (!is_over(state) && state->plan.last_resort)
+        try_last_resort(state);
 
     if (!is_over(state)) {
-        state->status = state->detours ? fail_with_detours(state->detours) : fail_with_explanation(state->need);
+        state->status = state->detours ? fail_with_detours(state->detours) : fail_with_explanation(state->plan.need);
     } else if (state->status == KRT_OK) {
         report(state);
-        if (!state->need && !state->detours)
+        if (!state->plan.need && !state->detours && !state->plan.devices && !state->used_last_resort)
             favourite = state->last;
     }
     while (state->detours) {
@@ -216,24 +246,28 @@ static krt_status finish_search(search *state)
     return state->status;
 }
 
-krt_status move_task(const failed_try *failed, device_task *task, void *context)
+krt_status move_task(const failed_try *failed, const itinerary *plan)
 {
-    search state = {.task = task, .context = context};
-    pass_over(&state, failed);
+    if (failed && !lets_work_move(failed->why))
+        return failed->status;
+    search state = {.plan = *plan};
+    if (failed)
+        pass_over(&state, failed);
     return finish_search(&state);
 }
 
 krt_status run_task(krt_device *device, device_task *task, void *context)
 {
+    const itinerary plan = {.task = task, .context = context};
     failed_try outcome = {.device = device ? device : favourite};
     if (!device && (!outcome.device || outcome.device->is_refused))
-        return finish_search(&(search){.task = task, .context = context});
+        return move_task(NULL, &plan);
 
     outcome.status = open_and_run(outcome.device, task, context, &outcome.why);
     if (outcome.status == KRT_OK || outcome.why == SETBACK_NONE)
         return outcome.status;
     if (!device)
-        return move_task(&outcome, task, context);
+        return move_task(&outcome, &plan);
     if (outcome.why == SETBACK_UNAVAILABLE)
         device_refuse(device);
     return outcome.status;
@@ -253,7 +287,7 @@ krt_status krt_best(const krt_need *need, krt_device **device)
     *device = NULL;
     if (!need)
         return run_task(NULL, take_device, (void *)device);
-    return finish_search(&(search){.need = need, .task = take_device, .context = (void *)device});
+    return move_task(NULL, &(itinerary){.task = take_device, .context = (void *)device, .need = need});
 }
 
 const krt_info *krt_device_info(krt_device *device)

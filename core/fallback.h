@@ -30,10 +30,20 @@ static inline krt_status note_unavailable(krt_status status, setback *why)
     return status;
 }
 
+/* A task, and where it may go. */
+typedef struct itinerary {
+    device_task *task;
+    void *context;
+    krt_device *const *devices; /* NULL for all, by rank. */
+    size_t device_count;
+    const krt_need *need;     /* Or NULL. With `devices`, it only explains why there are none. */
+    device_task *last_resort; /* Or NULL. Gets the device that runs C functions, if no other will do. */
+} itinerary;
+
 /* Runs the task on `device`, or with NULL on each candidate in turn until one has no setback. */
 krt_status run_task(krt_device *device, device_task *task, void *context);
 
-/* Goes on with the other candidates. If none can do it either, the first failure is the result. */
-krt_status move_task(const failed_try *failed, device_task *task, void *context);
+/* Goes on with the other candidates, or starts if `failed` is NULL. If none can, the first failure is the result. */
+krt_status move_task(const failed_try *failed, const itinerary *plan);
 
 #endif

@@ -174,6 +174,7 @@ static krt_status load_file(expander *state, const char *path, const struct stat
         krt_text_free(&clean);
         return result == KRT_OK ? fail_no_memory() : result;
     }
+    krt_text_append(&state->result->files, path, strlen(path) + 1);
     (*loaded)->text = clean;
     (*loaded)->guard = find_guard(clean.data);
     return KRT_OK;
@@ -410,5 +411,5 @@ krt_status expand_includes(const char *path, const char *name, const krt_text *s
         add_line_marker(&result->text, 1, name);
         krt_text_add(&result->text, source->data);
     }
-    return status == KRT_OK && result->text.failed ? fail_no_memory() : status;
+    return status == KRT_OK && (result->text.failed || result->files.failed) ? fail_no_memory() : status;
 }

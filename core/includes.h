@@ -22,9 +22,10 @@ typedef struct expansion {
     bool is_complete;  /* False if only a compiler can tell which files count. The includes are then left in. */
     bool has_includes; /* So the same source can give another text later. */
     feature_use uses;
+    krt_text files; /* The path of each included file, followed by a NUL. */
 } expansion;
 
-/* `path` is NULL for a source that is not a file. The caller frees result->text whatever this returns. */
+/* `path` is NULL for a source that is not a file. The caller frees both texts whatever this returns. */
 krt_status expand_includes(const char *path, const char *name, const krt_text *source, const build_options *options,
                            expansion *result);
 

@@ -1,6 +1,7 @@
 #include "need.h"
 
 #include "errors.h"
+#include "launcher.h"
 #include "settings.h"
 
 #include <inttypes.h>
@@ -81,6 +82,47 @@ krt_status judge_device(const krt_device *device, const krt_need *need, objectio
     return settings.device ? judge_by_setting(device, against) : KRT_OK;
 }
 
+bool meets_need(const krt_device *device, const krt_need *need)
+{
+    objection against = {0};
+    if (need)
+        judge_by_need(&device->info, need, &against);
+    return !against.reason[0] && !(need && need->score && need->score(&device->info, need->user) < 0);
+}
+
+static bool is_peer(const standing *self, const standing *best)
+{
+    return !self->against.reason[0] && self->score == best->score &&
+           self->device->info.rank == best->device->info.rank &&
+           self->device->owner->preference == best->device->owner->preference;
+}
+
+/* Deals the best GPUs out to the processes that a launcher put on this machine. */
+static void rotate_by_local_rank(standing *sorted, size_t count)
+{
+    while (count > 0 && sorted->against.reason[0]) {
+        sorted++;
+        count--;
+    }
+    if (count == 0 || sorted->device->info.kind == KRT_KIND_CPU)
+        return;
+    size_t peers = 1;
+    for (size_t i = 1; i < count; i++)
+        peers += is_peer(&sorted[i], sorted);
+    const size_t turns = local_rank() % peers;
+    for (size_t turn = 0; turn < turns; turn++) {
+        for (size_t i = 1, last = 0; i < count; i++) {
+            if (!is_peer(&sorted[i], sorted))
+                continue;
+            const standing moved = sorted[last];
+            sorted[last] = sorted[i];
+            sorted[i] = moved;
+            last = i;
+        }
+    }
+    sorted->is_for_this_rank = peers > 1 && node_processes() > 1;
+}
+
 krt_status rank_devices(const krt_need *need, standing **standings, size_t *count)
 {
     krt_device *const *devices = NULL;
@@ -108,6 +150,7 @@ krt_status rank_devices(const krt_need *need, standing **standings, size_t *coun
             sorted[place] = sorted[place - 1];
         sorted[place] = next;
     }
+    rotate_by_local_rank(sorted, *count);
     *standings = sorted;
     return KRT_OK;
 }

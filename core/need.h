@@ -16,8 +16,12 @@ krt_status judge_device(const krt_device *device, const krt_need *need, objectio
 typedef struct standing {
     krt_device *device;
     int score;
+    bool is_for_this_rank; /* It is first because of this process's place among the node's. */
     objection against;
 } standing;
+
+/* Whether a device that the caller named meets the need, score callback included. */
+bool meets_need(const krt_device *device, const krt_need *need);
 
 /* Judges and scores every device, and sorts them by score. The caller frees the array. */
 krt_status rank_devices(const krt_need *need, standing **standings, size_t *count);

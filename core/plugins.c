@@ -1,9 +1,11 @@
 #include "plugins.h"
 
 #include "errors.h"
+#include "imitation.h"
 #include "log.h"
 #include "settings.h"
 #include "support/file.h"
+#include "trace.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -281,6 +283,10 @@ krt_status plugins_load(void)
         status = find_files(&list);
     if (status == KRT_OK)
         status = load_allowed(list);
+    if (status == KRT_OK)
+        status = read_limits(settings.limits);
+    if (status == KRT_OK && settings.trace)
+        status = trace_open(settings.trace);
     if (status != KRT_OK) {
         free_plugins(list);
         return status;
@@ -289,6 +295,12 @@ krt_status plugins_load(void)
     plugins = list;
     loaded = true;
     return KRT_OK;
+}
+
+krt_status plugins_load_all(void)
+{
+    const krt_status status = plugins_load();
+    return status == KRT_OK ? load_named(plugins, NULL, 0) : status;
 }
 
 plugin *first_plugin(void)

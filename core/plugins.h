@@ -23,6 +23,9 @@ typedef struct plugin {
 
 /* Reads the settings and loads the plugins, unless that is done. */
 krt_status plugins_load(void);
+
+/* The same, and also loads those that KRT_BACKEND leaves out. */
+krt_status plugins_load_all(void);
 plugin *first_plugin(void);
 
 #endif

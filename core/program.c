@@ -1,6 +1,7 @@
-/* program.c: the public handles to programs and kernels. */
+/* program.c: programs, and the kernels that all callers share. */
+#include "crew.h"
+#include "embed.h"
 #include "errors.h"
-#include "range.h"
 #include "source_file.h"
 #include "unit.h"
 
@@ -11,8 +12,16 @@ typedef struct placement {
     unit *unit;
     const char *name;
     build *built;
-    const instance *made;
+    instance *made;
 } placement;
+
+typedef struct early_build {
+    errand errand; /* Stays first. */
+    unit *unit;
+    krt_device *device;
+} early_build;
+
+static crew builders;
 
 static krt_status build_there(krt_device *device, void *context, setback *why)
 {
@@ -54,11 +63,32 @@ static krt_status place_program(unit *self, krt_device *pinned, krt_program **re
     return *result ? KRT_OK : fail_no_memory();
 }
 
-static krt_status create_program(krt_device *device, const char *path, const char *text, size_t bytes,
-                                 const char *options, krt_program **program)
+krt_status unit_open(source_request request, unit **opened)
+{
+    krt_text contents = {0};
+    krt_status status = KRT_OK;
+    if (request.embedded) {
+        request.text = request.embedded->text;
+        request.options = request.embedded->options;
+        status = check_embedded(request.embedded);
+    }
+    if (status == KRT_OK && request.path) {
+        status = read_source(request.path, &contents);
+        request.text = contents.data;
+    }
+    if (status == KRT_OK) {
+        request.bytes = request.path ? contents.length : strlen(request.text);
+        request.options = request.options ? request.options : "";
+        status = unit_acquire(&request, opened);
+    }
+    krt_text_free(&contents);
+    return status;
+}
+
+static krt_status create_program(krt_device *device, source_request request, krt_program **program)
 {
     unit *held = NULL;
-    krt_status status = unit_acquire(path, text, bytes, options ? options : "", &held);
+    krt_status status = unit_open(request, &held);
     if (status == KRT_OK && (status = place_program(held, device, program)) != KRT_OK)
         unit_release(held);
     return status;
@@ -70,7 +100,7 @@ krt_status krt_program_create(krt_device *device, const char *source, const char
         *program = NULL;
     if (!source || !program)
         return fail_null(source ? "program" : "source");
-    return create_program(device, NULL, source, strlen(source), options, program);
+    return create_program(device, (source_request){.text = source, .options = options}, program);
 }
 
 krt_status krt_program_load(krt_device *device, const char *path, const char *options, krt_program **program)
@@ -79,12 +109,16 @@ krt_status krt_program_load(krt_device *device, const char *path, const char *op
         *program = NULL;
     if (!path || !program)
         return fail_null(path ? "program" : "path");
-    krt_text contents = {0};
-    krt_status status = read_source(path, &contents);
-    if (status == KRT_OK)
-        status = create_program(device, path, contents.data, contents.length, options, program);
-    krt_text_free(&contents);
-    return status;
+    return create_program(device, (source_request){.path = path, .options = options}, program);
+}
+
+krt_status krt_program_embedded(krt_device *device, const krt_embedded *embedded, krt_program **program)
+{
+    if (program)
+        *program = NULL;
+    if (!embedded || !program)
+        return fail_null(embedded ? "program" : "embedded");
+    return create_program(device, (source_request){.embedded = embedded}, program);
 }
 
 const char *krt_program_kernel_name(krt_program *program, size_t index)
@@ -115,15 +149,19 @@ static krt_status place_kernel(krt_program *program, const char *name, krt_kerne
     failed_try first = {.device = program->home->device};
     first.status = instantiate_there(first.device, &place, &first.why);
     const bool moves = first.status != KRT_OK && first.why != SETBACK_NONE && !program->pinned;
-    const krt_status status = moves ? move_task(&first, instantiate_there, &place) : first.status;
+    const krt_status status =
+        moves ? move_task(&first, &(itinerary){.task = instantiate_there, .context = &place}) : first.status;
     if (status != KRT_OK)
         return status;
 
     claim_take(&program->unit->making);
     *result = find_kernel(program, name);
     if (!*result && (*result = malloc(sizeof **result))) {
-        **result =
-            (krt_kernel){.next = program->kernels, .program = program, .name = place.made->name, .current = place.made};
+        **result = (krt_kernel){.next = program->kernels,
+                                .unit = program->unit,
+                                .name = place.made->name,
+                                .current = place.made,
+                                .may_move = !program->pinned};
         program->kernels = *result;
     }
     claim_drop(&program->unit->making);
@@ -152,32 +190,48 @@ krt_status krt_kernel_create(krt_device *device, const char *source, const char 
         return fail_null(source ? "name" : "source");
     /* The program's reference becomes the kernel's. */
     krt_program *program = NULL;
-    krt_status status = create_program(device, NULL, source, strlen(source), NULL, &program);
+    krt_status status = create_program(device, (source_request){.text = source}, &program);
     if (status == KRT_OK && (status = place_kernel(program, name, kernel)) != KRT_OK)
         krt_program_release(program);
     return status;
 }
 
-void krt_kernel_release(krt_kernel *kernel)
+/* A failure is dropped: the create that needs the result tries again, and reports it. */
+static void build_early(errand *task)
 {
-    if (kernel)
-        krt_program_release(kernel->program);
+    early_build *work = (early_build *)task;
+    state_unlock();
+    krt_program *program = NULL;
+    krt_kernel *kernel = NULL;
+    if (place_program(work->unit, work->device, &program) == KRT_OK)
+        for (size_t i = 0; i < program->home->built.kernel_count; i++)
+            place_kernel(program, program->home->built.kernel_names[i], &kernel);
+    unit_release(work->unit);
+    free(work);
+    state_lock();
 }
 
-krt_device *krt_kernel_device(const krt_kernel *kernel)
+krt_status krt_build_ahead(krt_device *device, const char *source, const char *options)
 {
-    return kernel ? kernel->current->device : NULL;
-}
-
-const krt_signature *krt_kernel_signature(const krt_kernel *kernel)
-{
-    return kernel ? &kernel->current->signature : NULL;
-}
-
-krt_status krt_kernel_range(const krt_kernel *kernel, krt_range range, krt_range *valid)
-{
-    if (!kernel || !valid)
-        return fail_null(kernel ? "valid" : "kernel");
-    const instance *current = kernel->current;
-    return complete_range(current->device, &current->signature, range, valid);
+    if (!source)
+        return fail_null("source");
+    early_build *work = malloc(sizeof *work);
+    if (!work)
+        return fail_no_memory();
+    *work = (early_build){.errand.run = build_early, .device = device};
+    krt_status status = unit_open((source_request){.text = source, .options = options}, &work->unit);
+    /* Nothing could find the result of a source that is not cached. */
+    if (status == KRT_OK && work->unit->source.form.cacheable) {
+        state_lock();
+        status = crew_muster(&builders);
+        if (status == KRT_OK)
+            crew_post(&builders, &work->errand);
+        state_unlock();
+        if (status == KRT_OK)
+            return KRT_OK;
+    }
+    if (work->unit)
+        unit_release(work->unit);
+    free(work);
+    return status;
 }

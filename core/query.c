@@ -24,6 +24,7 @@ enum {
     DRIVER_VERSION = 0x102D,
     DEVICE_VERSION = 0x102F,
     DEVICE_EXTENSIONS = 0x1030,
+    DEVICE_DOUBLE_FP_CONFIG = 0x1032,
     DEVICE_HOST_UNIFIED_MEMORY = 0x1035,
 
     TYPE_CPU = 1 << 1,
@@ -98,12 +99,23 @@ static krt_status answer_from_info(const krt_device *device, uint32_t key, size_
                 DEVICE_NAMES(device), key);
 }
 
+/* KRT_LIMITS may have made it smaller than the driver says. */
+static bool is_limit(uint32_t key)
+{
+    return key == DEVICE_MAX_WORK_GROUP_SIZE || key == DEVICE_MAX_WORK_ITEM_SIZES || key == DEVICE_MAX_MEM_ALLOC_SIZE ||
+           key == DEVICE_MAX_PARAMETER_SIZE || key == DEVICE_GLOBAL_MEM_SIZE ||
+           key == DEVICE_MAX_CONSTANT_BUFFER_SIZE || key == DEVICE_MAX_CONSTANT_ARGS || key == DEVICE_LOCAL_MEM_SIZE ||
+           key == DEVICE_EXTENSIONS;
+}
+
 krt_status krt_device_query(krt_device *device, uint32_t key, size_t size, void *value, size_t *size_needed)
 {
     const krt_status status = device ? KRT_OK : krt_best(NULL, &device);
     if (status != KRT_OK)
         return status;
-    if (device->ops->query)
+    if (imitated && !device->info.fp64 && key == DEVICE_DOUBLE_FP_CONFIG)
+        return give(&(answer){key, &(uint64_t){0}, sizeof(uint64_t)}, size, value, size_needed);
+    if (device->ops->query && !(imitated && is_limit(key)))
         return device->ops->query(device->handle, key, size, value, size_needed);
     return answer_from_info(device, key, size, value, size_needed);
 }

@@ -126,14 +126,15 @@ static krt_status check_local(const krt_device *device, size_t most_items, const
         return fail(KRT_ERROR_LIMIT,
                     "a work-group of %zu x %zu x %zu exceeds the limit on " DEVICE_FORMAT
                     " of %zu work-items, and %zu x %zu x %zu by axis; use a smaller local size",
-                    local[0], local[1], local[2], DEVICE_NAMES(device), most_items, most[0], most[1], most[2]);
+                    local[0], local[1], local[2], LIMIT_NAMES(device, max_group_items), most_items, most[0], most[1],
+                    most[2]);
     for (int axis = 0; axis < 3; axis++)
         if (local[axis] > 1 && range->global[axis] % local[axis] != 0)
             return refuse_local(range->global[axis], local[axis], smaller(most[axis], most_items), axis);
     return KRT_OK;
 }
 
-static void fill_local(const krt_device *device, const krt_signature *signature, krt_range *range)
+void fill_local(const krt_device *device, const krt_signature *signature, krt_range *range)
 {
     /* With no kernel to ask, 32 suits the warps and wavefronts of GPUs. */
     choose_local(range->global, device->info.max_local, group_limit(device, signature),
@@ -147,8 +148,14 @@ krt_status settle_range(const krt_device *device, const krt_signature *signature
     if (status == KRT_OK && signature && signature->required_local[0] && !is_empty_range(range))
         status = apply_required_local(signature->required_local, range);
     *is_local_fixed = signature && signature->required_local[0];
-    if (status != KRT_OK || !(range->local[0] | range->local[1] | range->local[2]))
+    if (status != KRT_OK)
         return status;
+    if (!(range->local[0] | range->local[1] | range->local[2])) {
+        /* A backend would choose by its own limits. */
+        if (imitated)
+            fill_local(device, signature, range);
+        return KRT_OK;
+    }
 
     *is_local_fixed = true;
     for (int axis = 0; axis < 3; axis++) {

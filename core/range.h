@@ -15,7 +15,10 @@ void choose_local(const size_t global[3], const size_t max_local[3], size_t max_
 krt_status settle_range(const krt_device *device, const krt_signature *signature, krt_range *range,
                         bool *is_local_fixed);
 
-/* The same, and also chooses the local size. */
+/* Chooses each local size that is 0. */
+void fill_local(const krt_device *device, const krt_signature *signature, krt_range *range);
+
+/* Both in turn. */
 krt_status complete_range(const krt_device *device, const krt_signature *signature, krt_range range, krt_range *valid);
 
 static inline bool is_empty_range(const krt_range *range)

@@ -61,6 +61,8 @@ static void free_strings(krt_settings *old)
     free((char *)old->opencl_library);
     free((char *)old->plugin_path);
     free((char *)old->cache_dir);
+    free((char *)old->trace);
+    free((char *)old->limits);
 }
 
 /* Replaces `result` with `preferred`, filled in from `rest`. */
@@ -73,6 +75,9 @@ static krt_status merge(const krt_settings *preferred, const krt_settings *rest,
         .opencl_library = first_set(preferred->opencl_library, rest->opencl_library, &failed),
         .plugin_path = first_set(preferred->plugin_path, rest->plugin_path, &failed),
         .cache_dir = first_set(preferred->cache_dir, rest->cache_dir, &failed),
+        .trace = first_set(preferred->trace, rest->trace, &failed),
+        .limits = first_set(preferred->limits, rest->limits, &failed),
+        .check = preferred->check || rest->check,
         .threads = preferred->threads ? preferred->threads : rest->threads,
         .probe_again = preferred->probe_again || rest->probe_again,
     };
@@ -99,6 +104,31 @@ krt_status krt_configure(const krt_settings *wanted)
     return status;
 }
 
+/* Gives `count` if the value is none of the names. */
+static size_t find_name(const char *value, size_t length, const char *const *names, size_t count)
+{
+    size_t index = 0;
+    while (index < count && !(strlen(names[index]) == length && strncasecmp(value, names[index], length) == 0))
+        index++;
+    return index;
+}
+
+static krt_status read_check(bool *check)
+{
+    static const char *const names[] = {"0", "1", "off", "on", "false", "true", "no", "yes"};
+    const char *value = NULL;
+    size_t length = 0;
+    if (!trim(getenv("KRT_CHECK"), &value, &length))
+        return KRT_OK;
+    const size_t index = find_name(value, length, names, sizeof names / sizeof *names);
+    if (index == sizeof names / sizeof *names)
+        return fail(KRT_ERROR_INVALID_SETTING,
+                    "KRT_CHECK=%.*s is neither on nor off; use 1, on, true or yes, or else 0, off, false or no",
+                    (int)length, value);
+    *check = index % 2;
+    return KRT_OK;
+}
+
 static krt_status read_log_level(void)
 {
     static const char *const names[] = {"off", "error", "warn", "info", "debug"};
@@ -106,14 +136,12 @@ static krt_status read_log_level(void)
     size_t length = 0;
     if (!trim(getenv("KRT_LOG"), &value, &length))
         return KRT_OK;
-    for (size_t level = 0; level < sizeof names / sizeof *names; level++) {
-        if (strlen(names[level]) == length && strncasecmp(value, names[level], length) == 0) {
-            force_log_level((krt_log_level)level);
-            return KRT_OK;
-        }
-    }
-    return fail(KRT_ERROR_INVALID_SETTING, "KRT_LOG=%.*s is not a log level; use off, error, warn, info or debug",
-                (int)length, value);
+    const size_t level = find_name(value, length, names, sizeof names / sizeof *names);
+    if (level == sizeof names / sizeof *names)
+        return fail(KRT_ERROR_INVALID_SETTING, "KRT_LOG=%.*s is not a log level; use off, error, warn, info or debug",
+                    (int)length, value);
+    force_log_level((krt_log_level)level);
+    return KRT_OK;
 }
 
 static krt_status read_threads(unsigned *threads)
@@ -165,12 +193,16 @@ krt_status settings_read(void)
         .opencl_library = secure_getenv("KRT_OPENCL_LIBRARY"),
         .plugin_path = secure_getenv("KRT_PLUGIN_PATH"),
         .cache_dir = secure_getenv("KRT_CACHE_DIR"),
+        .trace = secure_getenv("KRT_TRACE"),
+        .limits = secure_getenv("KRT_LIMITS"),
     };
     krt_status status = read_log_level();
     if (status == KRT_OK)
         status = read_threads(&environment.threads);
     if (status == KRT_OK)
         status = merge(&environment, &configured, &settings);
+    if (status == KRT_OK)
+        status = read_check(&settings.check);
     return status == KRT_OK ? place_cache() : status;
 }
 

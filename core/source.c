@@ -1,5 +1,6 @@
 #include "source.h"
 
+#include "discovery.h"
 #include "errors.h"
 #include "source_file.h"
 #include "support/clock.h"
@@ -41,9 +42,50 @@ static bool list_include_dirs(krt_source *form, const char *path, const build_op
     return listed;
 }
 
-static krt_status take_form(const char *path, const char *name, build_options *options, expansion *expanded,
-                            prepared_source *source)
+/* Makes a compiler that has fp64 reject what one without it would, even in macros and conditionals. */
+static void hide_fp64(krt_text *text)
 {
+    static const char *const widths[] = {"", "2", "3", "4", "8", "16"};
+    krt_text hidden = {.failed = text->failed};
+    krt_text_add(&hidden, "#undef cl_khr_fp64\n#undef __opencl_c_fp64\n");
+    for (size_t i = 0; i < sizeof widths / sizeof *widths; i++)
+        krt_text_printf(&hidden, "#define double%s double_needs_fp64\n", widths[i]);
+    krt_text_append(&hidden, text->data, text->length);
+    for (size_t i = 0; i < sizeof widths / sizeof *widths; i++)
+        krt_text_printf(&hidden, "\n#undef double%s\n", widths[i]);
+    krt_text_free(text);
+    *text = hidden;
+}
+
+static bool copy_binaries(const krt_embedded *embedded, krt_source *form)
+{
+    krt_binary *copies = calloc(embedded->binary_count + 1, sizeof *copies);
+    form->binaries = copies;
+    for (size_t i = 0; copies && i < embedded->binary_count; i++) {
+        const krt_binary *binary = &embedded->binaries[i];
+        char *copy = malloc(binary->bytes + strlen(binary->tag) + 1);
+        if (!copy)
+            return false;
+        memcpy(copy, binary->data, binary->bytes);
+        memcpy(copy + binary->bytes, binary->tag, strlen(binary->tag) + 1);
+        copies[form->binary_count++] = (krt_binary){copy + binary->bytes, copy, binary->bytes};
+    }
+    return copies != NULL;
+}
+
+static krt_status take_form(const source_request *request, const char *name, build_options *options,
+                            expansion *expanded, prepared_source *source)
+{
+    /* An embedded text was expanded before, and its binaries go with those very bytes. */
+    const bool is_as_embedded = request->embedded && !expanded->has_includes && !options->macros.length;
+    if (is_as_embedded) {
+        krt_text_set_length(&expanded->text, 0);
+        krt_text_append(&expanded->text, request->text, request->bytes);
+    }
+    const bool hides_fp64 = imitated && !imitated->info.fp64 && !request->is_for_elsewhere &&
+                            (expanded->uses.fp64 != MENTION_NONE || !expanded->is_complete);
+    if (hides_fp64)
+        hide_fp64(&expanded->text);
     /* Some drivers key their own cache on this text alone, and would miss a change to an included file. */
     if (!expanded->is_complete)
         krt_text_printf(&expanded->text, "\n// %d.%" PRIu64 "\n", (int)getpid(), krt_now_ns());
@@ -56,29 +98,41 @@ static krt_status take_form(const char *path, const char *name, build_options *o
     form->text = krt_text_take(&expanded->text);
     form->name = strdup(name);
     form->options = krt_text_take(&options->flags);
-    if (!form->text || !form->name || !form->options || !(form->cacheable || list_include_dirs(form, path, options)))
+    if (!form->text || !form->name || !form->options ||
+        !(form->cacheable || list_include_dirs(form, request->path, options)))
         return fail_no_memory();
     form->key = krt_hash_string(krt_hash((krt_key){0}, form->text, form->bytes), form->options);
-    return KRT_OK;
+    source->bare_form = *form;
+    return !is_as_embedded || hides_fp64 || copy_binaries(request->embedded, form) ? KRT_OK : fail_no_memory();
 }
 
-krt_status source_prepare(const char *path, const char *text, size_t bytes, const char *options,
-                          prepared_source *source)
+static const char *name_of(const source_request *request)
+{
+    if (request->embedded && request->embedded->name)
+        return request->embedded->name;
+    return request->path ? request->path : "<source>";
+}
+
+krt_status source_prepare(const source_request *request, prepared_source *source)
 {
     *source = (prepared_source){0};
-    const char *name = path ? path : "<source>";
+    const char *name = name_of(request);
     krt_text clean = {0};
     expansion expanded = {0};
     build_options parsed;
-    krt_status status = options_parse(options, &parsed);
+    krt_status status = options_parse(request->options, &parsed);
+    /* The form depends on KRT_LIMITS. */
     if (status == KRT_OK)
-        status = clean_source(name, text, bytes, &clean);
+        status = start_up();
     if (status == KRT_OK)
-        status = expand_includes(path, name, &clean, &parsed, &expanded);
+        status = clean_source(name, request->text, request->bytes, &clean);
+    if (status == KRT_OK)
+        status = expand_includes(request->path, name, &clean, &parsed, &expanded);
+    source->files = expanded.files;
     if (status == KRT_OK && expanded.uses.image == MENTION_CERTAIN)
         status = refuse_images(expanded.uses.image_place);
     if (status == KRT_OK)
-        status = take_form(path, name, &parsed, &expanded, source);
+        status = take_form(request, name, &parsed, &expanded, source);
     if (status != KRT_OK)
         source_free(source);
     options_free(&parsed);
@@ -92,6 +146,10 @@ void source_free(prepared_source *source)
     const krt_source *form = &source->form;
     for (size_t i = 0; i < form->include_dir_count; i++)
         free((char *)form->include_dirs[i]);
+    for (size_t i = 0; i < form->binary_count; i++)
+        free((void *)form->binaries[i].data);
+    free((void *)form->binaries);
+    krt_text_free(&source->files);
     free((void *)form->include_dirs);
     free((char *)form->text);
     free((char *)form->name);

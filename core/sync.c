@@ -14,6 +14,16 @@ void state_unlock(void)
     pthread_mutex_unlock(&state);
 }
 
+void state_wait(pthread_cond_t *condition)
+{
+    pthread_cond_wait(condition, &state);
+}
+
+unsigned process_generation(void)
+{
+    return generation;
+}
+
 static void start_generation(void)
 {
     generation++;
@@ -30,7 +40,7 @@ void claim_take(claim *work)
 {
     state_lock();
     while (work->holder == generation)
-        pthread_cond_wait(&claim_dropped, &state);
+        state_wait(&claim_dropped);
     work->holder = generation;
     state_unlock();
 }

@@ -1,7 +1,7 @@
 /*
  * sync.h: core's locks. All of them survive a fork, in whose child the other threads are gone and hold nothing.
  *
- * Order: buffers (by address), then a device's memory, then claims, then the state lock.
+ * Order: turns in line, then buffers (by address), then a device's memory, then claims, then the state lock.
  */
 #ifndef KRT_CORE_SYNC_H
 #define KRT_CORE_SYNC_H
@@ -13,6 +13,10 @@
 /* Guards core's tables. Held only for moments, and never while a backend or a callback runs. */
 void state_lock(void);
 void state_unlock(void);
+void state_wait(pthread_cond_t *condition);
+
+/* Never 0, and different in the child of a fork. */
+unsigned process_generation(void);
 
 /* A mutex for long work, free when zeroed. A fork can cut the work short, so publish its result in one last store. */
 typedef struct claim {

@@ -3,6 +3,7 @@
 #include "errors.h"
 #include "log.h"
 #include "support/clock.h"
+#include "trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -20,7 +21,7 @@ static krt_status refuse_fp64(const unit *self, const krt_device *device, setbac
     *why = SETBACK_FP64;
     return fail(KRT_ERROR_UNSUPPORTED,
                 "%s uses double, and " DEVICE_FORMAT " lacks fp64; use float, or choose a device with krt_need.fp64",
-                self->source.form.name, DEVICE_NAMES(device));
+                self->source.form.name, DEVICE_NAMES(imitated && !imitated->info.fp64 ? imitated : device));
 }
 
 /* Where a macro or a conditional hides whether a feature is used, the compiler's complaint decides. */
@@ -37,6 +38,17 @@ static krt_status name_real_cause(const unit *self, const krt_device *device, se
     return KRT_ERROR_COMPILE;
 }
 
+/* Binaries are only a short cut, so a device that rejects them gets the text. */
+static krt_status build_somehow(const unit *self, const krt_device *device, krt_built *built)
+{
+    const krt_source *form = &self->source.form;
+    const krt_status status = device->ops->build(device->handle, form, built);
+    if (status == KRT_OK || form->binary_count == 0)
+        return status;
+    log_message(KRT_LOG_INFO, "building %s from its text: %s", form->name, krt_last_error());
+    return device->ops->build(device->handle, &self->source.bare_form, built);
+}
+
 static krt_status add_build(unit *self, krt_device *device, build **result, setback *why)
 {
     if (self->source.uses.fp64 == MENTION_CERTAIN && !device->info.fp64)
@@ -46,15 +58,19 @@ static krt_status add_build(unit *self, krt_device *device, build **result, setb
         return fail_no_memory();
 
     const uint64_t start = krt_now_ns();
-    const krt_status status = device->ops->build(device->handle, &self->source.form, &added->built);
+    const krt_status status = build_somehow(self, device, &added->built);
+    const uint64_t elapsed = krt_now_ns() - start;
+    trace_span("build", self->source.form.name, device, start, elapsed, 0);
     if (status != KRT_OK) {
         free(added);
         return status == KRT_ERROR_COMPILE ? name_real_cause(self, device, why) : note_unavailable(status, why);
     }
     log_message(KRT_LOG_INFO, "%s is ready on " DEVICE_FORMAT " after %llu ms%s", self->source.form.name,
-                DEVICE_NAMES(device), (unsigned long long)((krt_now_ns() - start) / KRT_NS_PER_MS),
+                DEVICE_NAMES(device), (unsigned long long)(elapsed / KRT_NS_PER_MS),
                 self->source.form.cacheable ? "" : ", and is not cached, since only a compiler can find its includes");
+    added->unit = self;
     added->device = device;
+    added->unclaimed_ns = elapsed;
     added->next = self->builds;
     self->builds = added;
     *result = added;
@@ -103,12 +119,12 @@ static krt_status check_signature(const instance *made)
         return fail(KRT_ERROR_LIMIT,
                     "kernel %s has %zu parameters of %zu bytes in all, and " DEVICE_FORMAT
                     " takes %d of %zu bytes; pass them in an array",
-                    made->name, signature->param_count, bytes, DEVICE_NAMES(made->device), KRT_MAX_PARAMS,
-                    info->max_parameter_bytes);
+                    made->name, signature->param_count, bytes, LIMIT_NAMES(made->device, max_parameter_bytes),
+                    KRT_MAX_PARAMS, info->max_parameter_bytes);
     if (constants > info->max_constant_args)
         return fail(KRT_ERROR_LIMIT,
                     "kernel %s has %u constant parameters, and " DEVICE_FORMAT " takes %u; make some `global const`",
-                    made->name, constants, DEVICE_NAMES(made->device), info->max_constant_args);
+                    made->name, constants, LIMIT_NAMES(made->device, max_constant_args), info->max_constant_args);
     return KRT_OK;
 }
 
@@ -119,7 +135,7 @@ static krt_status create_instance(const build *on, instance *made, setback *why)
         device->ops->create_kernel(device->handle, on->built.program, made->name, &made->handle, &made->signature);
     if (status != KRT_OK)
         return note_unavailable(status, why);
-    if (!made->signature.max_group_items)
+    if (!made->signature.max_group_items || made->signature.max_group_items > device->info.max_group_items)
         made->signature.max_group_items = device->info.max_group_items;
     status = check_signature(made);
     if (status != KRT_OK)
@@ -127,7 +143,7 @@ static krt_status create_instance(const build *on, instance *made, setback *why)
     return status;
 }
 
-static krt_status add_instance(const unit *self, build *on, const char *name, const instance **result, setback *why)
+static krt_status add_instance(const unit *self, build *on, const char *name, instance **result, setback *why)
 {
     size_t index = 0;
     while (index < on->built.kernel_count && strcmp(on->built.kernel_names[index], name) != 0)
@@ -138,7 +154,8 @@ static krt_status add_instance(const unit *self, build *on, const char *name, co
     instance *added = malloc(sizeof *added);
     if (!added)
         return fail_no_memory();
-    *added = (instance){.next = on->instances, .name = on->built.kernel_names[index], .device = on->device};
+    *added =
+        (instance){.next = on->instances, .name = on->built.kernel_names[index], .device = on->device, .origin = on};
     const krt_status status = create_instance(on, added, why);
     if (status != KRT_OK) {
         free(added);
@@ -149,15 +166,15 @@ static krt_status add_instance(const unit *self, build *on, const char *name, co
     return KRT_OK;
 }
 
-static const instance *find_instance(build *on, const char *name)
+static instance *find_instance(build *on, const char *name)
 {
-    const instance *found = on->instances;
+    instance *found = on->instances;
     while (found && strcmp(found->name, name) != 0)
         found = found->next;
     return found;
 }
 
-krt_status unit_instance(unit *self, krt_device *device, const char *name, const instance **result, setback *why)
+krt_status unit_instance(unit *self, krt_device *device, const char *name, instance **result, setback *why)
 {
     build *on = NULL;
     krt_status status = unit_build(self, device, &on, why);

@@ -10,30 +10,43 @@
 #include "fallback.h"
 #include "source.h"
 
+typedef struct unit unit;
+typedef struct build build;
+
 /* One kernel on one device. */
 typedef struct instance {
     struct instance *next;
     const char *name;
     krt_device *device;
+    build *origin; /* NULL for a C function. */
     void *handle;
     krt_signature signature;
+    krt_profile totals; /* Under the state lock. */
 } instance;
 
 /* The source on one device. */
-typedef struct build {
-    struct build *next;
+struct build {
+    build *next;
+    unit *unit;
     krt_device *device;
     krt_built built;
     _Atomic(instance *) instances;
-} build;
-
-typedef struct unit unit;
+    _Atomic uint64_t unclaimed_ns; /* The time that it took, until a run has used it. */
+};
 
 struct krt_kernel {
     krt_kernel *next;
-    krt_program *program;
+    unit *unit; /* NULL if it is only a C function. */
     const char *name;
-    _Atomic(const instance *) current;
+    _Atomic(instance *) current;
+    bool may_move;
+
+    /* One from krt_kernel_create_with belongs to its callers and not to the unit, of which it holds one reference. */
+    bool is_private;
+    atomic_size_t references;
+    krt_device **devices; /* Where it may move, or NULL for anywhere. */
+    size_t device_count;
+    instance *function;
 };
 
 struct krt_program {
@@ -59,13 +72,19 @@ struct unit {
 };
 
 /* unit_cache.c */
-krt_status unit_acquire(const char *path, const char *text, size_t bytes, const char *options, unit **acquired);
+krt_status unit_acquire(const source_request *request, unit **acquired);
 void unit_retain(unit *held);
 void unit_release(unit *held);
 
+/* program.c. Reads the file if the request has no text. */
+krt_status unit_open(source_request request, unit **opened);
+
+/* kernel.c */
+void kernel_retain(krt_kernel *kernel);
+
 /* unit.c. The device is open. */
 krt_status unit_build(unit *self, krt_device *device, build **result, setback *why);
-krt_status unit_instance(unit *self, krt_device *device, const char *name, const instance **result, setback *why);
+krt_status unit_instance(unit *self, krt_device *device, const char *name, instance **result, setback *why);
 void unit_destroy(unit *self);
 
 #endif

@@ -58,17 +58,23 @@ static unit *find_or_add(krt_key key, unit *fresh)
     return found;
 }
 
-krt_status unit_acquire(const char *path, const char *text, size_t bytes, const char *options, unit **acquired)
+static krt_key key_as_passed(const source_request *request)
+{
+    const char *path = request->path ? request->path : "";
+    const krt_key kind = {request->embedded ? request->embedded->binary_count + 1 : 0, 0};
+    return krt_hash_string(krt_hash_string(krt_hash(kind, request->text, request->bytes), request->options), path);
+}
+
+krt_status unit_acquire(const source_request *request, unit **acquired)
 {
     /* A source without includes is known by what the caller passed, with no need to scan it again. */
-    const krt_key as_passed =
-        krt_hash_string(krt_hash_string(krt_hash((krt_key){0}, text, bytes), options), path ? path : "");
+    const krt_key as_passed = key_as_passed(request);
     *acquired = find_or_add(as_passed, NULL);
     if (*acquired)
         return KRT_OK;
 
     unit *fresh = calloc(1, sizeof *fresh);
-    const krt_status status = fresh ? source_prepare(path, text, bytes, options, &fresh->source) : fail_no_memory();
+    const krt_status status = fresh ? source_prepare(request, &fresh->source) : fail_no_memory();
     if (status != KRT_OK) {
         free(fresh);
         return status;

@@ -521,7 +521,7 @@ KRT_API krt_status krt_preparev(krt_kernel *kernel, krt_range range, const krt_a
  * once, host arrays belong to the job until krt_wait, and a kernel or buffer may be released at any time.
  */
 
-/* Checks the run and starts it. Pass the job to krt_wait exactly once. */
+/* Checks the run and starts it. Pass the job to krt_wait exactly once. A refusal leaves NULL, which fails there. */
 KRT_API krt_status krt_startv(krt_job **job, krt_kernel *kernel, krt_range range, const krt_arg *args, size_t count);
 
 /* Adds a run to the job. If it is refused the job fails too, so checking krt_wait is enough. */
@@ -530,7 +530,7 @@ KRT_API krt_status krt_thenv(krt_job *job, krt_kernel *kernel, krt_range range, 
 /* Whether krt_wait would return at once. */
 KRT_API bool krt_job_done(const krt_job *job);
 
-/* Waits, frees the job and returns its first failure, after which it started no more runs. NULL gives KRT_OK. */
+/* Waits, frees the job and returns its first failure, after which it started no more runs. */
 KRT_API krt_status krt_wait(krt_job *job);
 
 /* ---- Passes: the same runs many times ---- */
