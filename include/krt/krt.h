@@ -506,6 +506,7 @@ static inline krt_arg krt_pass(void)
 /*
  * Each call that ends in "v" has a form without it, which lists the arguments in place:
  * krt_run(kernel, range, args...). In C, krt_args(args...) stands for an array and its count.
+ * These are macros in C, so put parentheses around a compound literal that holds a comma.
  */
 
 /* Runs the kernel and waits. */

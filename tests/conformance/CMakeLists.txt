@@ -1,4 +1,5 @@
-krt_add_test_program(conformance arguments.c buffers.c fixture.c main.c programs.c ranges.c)
+krt_add_test_program(conformance
+    arguments.c buffers.c fixture.c functions.c jobs.c main.c passes.c profiles.c programs.c ranges.c threads.c)
 
 krt_add_test(conformance_cpu COMMAND conformance ENVIRONMENT KRT_BACKEND=cpu)
 krt_add_test(conformance_pocl COMMAND conformance ENVIRONMENT KRT_BACKEND=pocl)

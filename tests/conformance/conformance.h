@@ -25,12 +25,14 @@ typedef struct test_group {
 
 /* These fail the test if they cannot deliver, and what they give is released when it ends. */
 krt_kernel *test_kernel(const char *source, const char *name);
+krt_kernel *test_kernel_with(krt_kernel_spec spec);
 krt_buffer *test_buffer(size_t bytes, const void *initial);
 void *test_memory(size_t bytes);
 int release_test_objects(void **state);
 
 /* One of the kernels in fixture.c, which share a program because some drivers take long over each. */
 krt_kernel *stock_kernel(const char *name);
+extern const char stock_source[];
 
 /* `count` ints from `first` upwards. */
 int *test_counting(int first, size_t count);

@@ -6,7 +6,7 @@ enum {
     MAX_OBJECTS = 64
 };
 
-static const char stock[] = "kernel void add(global const float *a, global const float *b, global float *sum) {\n"
+const char stock_source[] = "kernel void add(global const float *a, global const float *b, global float *sum) {\n"
                             "    size_t i = get_global_id(0);\n"
                             "    sum[i] = a[i] + b[i];\n"
                             "}\n"
@@ -46,9 +46,16 @@ krt_kernel *test_kernel(const char *source, const char *name)
     return *kernel;
 }
 
+krt_kernel *test_kernel_with(krt_kernel_spec spec)
+{
+    krt_kernel **kernel = &kernels[next_slot()];
+    assert_ok(krt_kernel_create_with(&spec, kernel));
+    return *kernel;
+}
+
 krt_kernel *stock_kernel(const char *name)
 {
-    return test_kernel(stock, name);
+    return test_kernel(stock_source, name);
 }
 
 krt_buffer *test_buffer(size_t bytes, const void *initial)

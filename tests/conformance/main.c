@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define GROUPS(X) X(arguments) X(buffers) X(programs) X(ranges)
+#define GROUPS(X) X(arguments) X(buffers) X(functions) X(jobs) X(passes) X(profiles) X(programs) X(ranges) X(threads)
 
 #define DECLARE(name) extern const test_group name##_tests;
 #define ADDRESS(name) &name##_tests,

@@ -2,6 +2,7 @@
 #include "conformance.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #define ANSWER_KERNEL "kernel void answer(global int *out) { *out = ANSWER; }"
 
@@ -75,6 +76,57 @@ TEST(a_computed_include_is_never_stale)
     assert_int_equal(answer_in_file(path, NULL), 2);
 }
 
+TEST(an_embedded_program_needs_no_files_and_survives_foreign_binaries)
+{
+    const char *header = scratch_file("embed/value.h", "#define ANSWER (BASE + 1)\n");
+    const char *path = scratch_file("embed/main.cl", "#include \"value.h\"\n" ANSWER_KERNEL);
+    krt_embedded *embedded = NULL;
+    krt_program *program = NULL;
+    const krt_status status = krt_embed(path, "-DBASE=6 -cl-mad-enable", &embedded);
+    if (status == KRT_ERROR_DEVICE_UNAVAILABLE) {
+        print_message("nothing can be compiled ahead here: %s\n", krt_last_error());
+        skip();
+    }
+    assert_ok(status);
+    assert_int_equal(embedded->file_count, 2);
+    assert_contains(embedded->files[1], "embed/value.h");
+    assert_int_equal(remove(header) | remove(path), 0);
+    assert_ok(krt_program_embedded(NULL, embedded, &program));
+    assert_int_equal(answer_of(program), 7);
+
+    const krt_binary foreign[] = {{"from a later version", "?", 1},
+                                  {embedded->binary_count ? embedded->binaries->tag : "none", "damaged", 7}};
+    krt_embedded changed = *embedded;
+    changed.binaries = foreign;
+    changed.binary_count = COUNT_OF(foreign);
+    changed.options = "";
+    assert_ok(krt_program_embedded(NULL, &changed, &program));
+    free(embedded);
+    assert_int_equal(answer_of(program), 7);
+}
+
+TEST(a_build_ahead_is_found_or_reported_by_the_create)
+{
+    const char *const options[] = {"-DANSWER=11", "-DANSWER=12", "-DANSWER=oops"};
+    krt_program *program = NULL;
+    for (size_t i = 0; i < COUNT_OF(options); i++)
+        assert_ok(krt_build_ahead(NULL, ANSWER_KERNEL, options[i]));
+    assert_fails(krt_program_create(NULL, ANSWER_KERNEL, options[2], &program), KRT_ERROR_COMPILE, "oops");
+    for (int i = 0; i < 2; i++) {
+        assert_ok(krt_program_create(NULL, ANSWER_KERNEL, options[i], &program));
+        assert_int_equal(answer_of(program), 11 + i);
+    }
+}
+
+TEST(preparing_checks_the_run_and_leaves_its_arguments_alone)
+{
+    int data[4] = {0};
+    krt_kernel *bump = stock_kernel("bump");
+    assert_ok(krt_prepare(bump, krt_range1(4), krt_array(data, 4), krt_val(1)));
+    assert_int_equal(data[0], 0);
+    assert_fails(krt_prepare(bump, krt_range1(4), krt_array(data, 4)), KRT_ERROR_INVALID_ARGUMENT, "2 arguments");
+}
+
 TEST(releases_take_null)
 {
     krt_program_release(NULL);
@@ -85,4 +137,7 @@ TEST(releases_take_null)
 
 TEST_GROUP(programs, CASE(a_syntax_error_gives_file_and_line), CASE(a_wrong_kernel_name_lists_the_right_ones),
            CASE(missing_things_are_named), CASE(an_edited_header_is_noticed_however_the_files_were_saved),
-           CASE(a_computed_include_is_never_stale), CASE(releases_take_null));
+           CASE(a_computed_include_is_never_stale),
+           CASE(an_embedded_program_needs_no_files_and_survives_foreign_binaries),
+           CASE(a_build_ahead_is_found_or_reported_by_the_create),
+           CASE(preparing_checks_the_run_and_leaves_its_arguments_alone), CASE(releases_take_null));
