@@ -23,6 +23,7 @@
 #define KRT_CPU_SCRATCH_MARGIN 1024u
 #define KRT_CPU_COMPACT_LIMIT ((uint64_t)1 << 30)
 #define KRT_CPU_LONG_AXIS 8u
+#define KRT_CPU_WIDE_AXIS 384u
 
 /* What a launch guarantees to the code compiled for it. */
 enum {
@@ -36,10 +37,11 @@ enum {
 
 /* One way to compile a kernel. All zeros is the generic variant, which serves any launch. */
 typedef struct krt_cpu_variant {
-    uint32_t facts;     /* KRT_CPU_DISJOINT and its kin. */
-    uint32_t local[3];  /* The local size, or zeros for any. Zeros for a kernel that does not use its group. */
-    uint32_t long_axes; /* A hint. Bit d: the global size on axis d is at least KRT_CPU_LONG_AXIS. 0 counts as 1. */
-    uint32_t lanes;     /* Work-items per vector: 1 does not vectorize, and 0 lets the compiler choose. */
+    uint32_t facts;       /* KRT_CPU_DISJOINT and its kin. */
+    uint32_t local[3];    /* The local size, or zeros for any. Zeros for a kernel that does not use its group. */
+    uint32_t long_axes;   /* A hint. Bit d: the global size on axis d is at least KRT_CPU_LONG_AXIS. 0 counts as 1. */
+    uint32_t narrow_axes; /* A hint. Bit d: that size is below KRT_CPU_WIDE_AXIS, so that edges matter. */
+    uint32_t lanes;       /* Work-items per vector: 1 does not vectorize, and 0 lets the compiler choose. */
 } krt_cpu_variant;
 
 /* Axes beyond `dimensions` have sizes of 1 and an offset of 0. The local size divides the global size. */
@@ -94,7 +96,7 @@ static inline uint64_t krt_cpu_scratch_bytes(const krt_cpu_layout *layout, uint6
     return layout->scratch_fixed_bytes + layout->scratch_item_bytes * krt_cpu_item_slots(group_items);
 }
 
-_Static_assert(sizeof(krt_cpu_variant) == 24, "variants are hashed and compared as bytes");
+_Static_assert(sizeof(krt_cpu_variant) == 28, "variants are hashed and compared as bytes");
 _Static_assert(sizeof(krt_cpu_launch) == 104, "generated code reads a launch as 64-bit words");
 _Static_assert(sizeof(krt_cpu_argument) == 16, "generated code reads arguments as 64-bit words");
 _Static_assert(sizeof(krt_cpu_layout) == 56, "generated code writes a layout without padding");

@@ -143,6 +143,8 @@ static krt_cpu_variant best_variant(const cpu_kernel *kernel, const krt_launch *
         compact &= range->global[axis] <= KRT_CPU_COMPACT_LIMIT &&
                    range->offset[axis] <= KRT_CPU_COMPACT_LIMIT - range->global[axis];
         variant.long_axes |= (uint32_t)(range->global[axis] >= KRT_CPU_LONG_AXIS) << axis;
+        if (!kernel->uses_group && range->global[axis] >= KRT_CPU_LONG_AXIS)
+            variant.narrow_axes |= (uint32_t)(range->global[axis] < KRT_CPU_WIDE_AXIS) << axis;
         variant.local[axis] = kernel->uses_group ? (uint32_t)range->local[axis] : 0;
     }
     variant.long_axes = variant.long_axes ? variant.long_axes : 1;

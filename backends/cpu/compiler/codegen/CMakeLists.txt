@@ -5,6 +5,7 @@ add_library(krt_codegen STATIC
     call_graph.c
     choose_inlining.c
     codegen.c
+    combine_accesses.c
     components.c
     cost.c
     entry.c
@@ -12,6 +13,7 @@ add_library(krt_codegen STATIC
     flatten_addresses.c
     flow.c
     guard_divisions.c
+    interleave.c
     ir_build.c
     ir_query.c
     linearize.c

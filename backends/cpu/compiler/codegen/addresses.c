@@ -113,8 +113,7 @@ static int64_t index_scale(const loop_view *l, LLVMValueRef gep)
 
 static bool is_sum(LLVMValueRef value)
 {
-    return opcode_of(value) == LLVMAdd || (opcode_of(value) == LLVMOr && LLVMGetIsDisjoint(value)) ||
-           (opcode_of(value) == LLVMGetElementPtr && operand_count(value) == 2);
+    return is_addition(value) || (opcode_of(value) == LLVMGetElementPtr && operand_count(value) == 2);
 }
 
 /* What the way round adds to a header's phi. `next` is the value that it comes back with. */

@@ -93,6 +93,7 @@ static void lower(unit *u, kernel *k)
         LLVM(SCALARIZE);
         LLVM(CANONICAL_FLOW);
         OWN(flatten_addresses);
+        OWN(combine_accesses);
         OWN(find_totals);
     }
     if (!obstacle || k->has_barriers) {

@@ -13,6 +13,9 @@
 #define SLOTS_PER_CYCLE 3.0
 #define SCALAR_COST 0.35
 #define PERMUTE_COST 12.0
+#define LOOK_AHEAD 160.0
+#define MASK_REGISTERS 6.0
+#define MASK_SPILL_COST 3.0
 #define TURN_OVERHEAD 3.0
 #define TILE_OVERHEAD 10.0
 
@@ -21,8 +24,14 @@ typedef struct estimator {
     const shapes *s;
     tile size;
     double *latency; /* By value: cycles since the start of its loop's turn, or 0 if it does not wait for the last. */
+    double *depth;   /* By value: the same, whether it waits or not. */
     uint32_t *last_use; /* By value. */
 } estimator;
+
+static double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
 
 static double registers_for(const estimator *e, LLVMTypeRef type)
 {
@@ -100,24 +109,35 @@ static double instruction_cost(const estimator *e, uint32_t value, uint32_t node
                                                               : SCALAR_COST);
 }
 
-static double chain_latency(const estimator *e, uint32_t value, uint32_t header)
+static double own_latency(const estimator *e, LLVMValueRef instruction, uint32_t node)
+{
+    if (vector_cost(e, instruction, node) == 0)
+        return 0;
+    const bool is_integer =
+        has_kind(element_type(LLVMTypeOf(instruction)), LLVMIntegerTypeKind) && opcode_of(instruction) != LLVMMul;
+    return is_slow_arithmetic(instruction) ? 12 : LLVMIsALoadInst(instruction) ? 6 : is_integer ? 1.5 : 3.5;
+}
+
+static void follow_chains(const estimator *e, uint32_t value, uint32_t node, uint32_t header)
 {
     const flow *f = e->s->flow;
     LLVMValueRef instruction = f->values[value];
     if (e->s->values[value].kind != SHAPE_VARYING)
-        return 0;
-    if (LLVMIsAPHINode(instruction) && value < f->nodes[header + 1].first_value)
-        return 0.5;
-    double before = 0;
+        return;
+    if (LLVMIsAPHINode(instruction) && node == header) {
+        e->latency[value] = 0.5;
+        return;
+    }
     for (uint32_t i = 0; i < operand_count(instruction); i++) {
         const uint32_t operand = value_index(f, LLVMGetOperand(instruction, i));
-        if (operand >= f->nodes[header].first_value && operand < value && e->latency[operand] > before)
-            before = e->latency[operand];
+        if (operand < f->nodes[header].first_value || operand >= value)
+            continue;
+        e->latency[value] = larger(e->latency[value], e->latency[operand]);
+        e->depth[value] = larger(e->depth[value], e->depth[operand]);
     }
-    const bool is_integer =
-        has_kind(element_type(LLVMTypeOf(instruction)), LLVMIntegerTypeKind) && opcode_of(instruction) != LLVMMul;
-    const double own = is_slow_arithmetic(instruction) ? 12 : LLVMIsALoadInst(instruction) ? 6 : is_integer ? 1.5 : 3.5;
-    return before > 0 ? before + own : 0;
+    const double own = own_latency(e, instruction, node);
+    e->latency[value] += e->latency[value] > 0 ? own : 0;
+    e->depth[value] += own;
 }
 
 /* Its own place in the order, or for a phi, the end of the edge that it reads on. */
@@ -170,6 +190,8 @@ static double turn_cost(const estimator *e, uint32_t first)
     double own = 0;
     double inner = 0;
     double chain = 0;
+    double depth = 0;
+    double masks = 0;
     for (uint32_t node = first; node < end; node++) {
         if (node != first && f->nodes[node].loop == node) {
             inner += turn_cost(e, node) * (f->nodes[node].depth <= MAX_WEIGHED_DEPTH ? TRIPS_PER_LOOP : 2);
@@ -178,22 +200,33 @@ static double turn_cost(const estimator *e, uint32_t first)
         }
         for (uint32_t value = f->nodes[node].first_value; value < f->nodes[node + 1].first_value; value++) {
             own += instruction_cost(e, value, node);
-            e->latency[value] = first ? chain_latency(e, value, first) : 0;
-            chain = e->latency[value] > chain ? e->latency[value] : chain;
+            follow_chains(e, value, node, first);
+            chain = larger(chain, e->latency[value]);
+            depth = larger(depth, e->depth[value]);
         }
+        masks += e->s->nodes[node].divergent_branch;
     }
+    const double vectors = e->size.parts * e->size.rows;
+    /* The processor starts the next turn early only if this one is short. */
+    chain = larger(chain, depth / 2 * (own < LOOK_AHEAD ? own / LOOK_AHEAD : 1));
+    if (masks > 0)
+        own += MASK_SPILL_COST * larger(0, vectors * (masks > 1 ? 2 : 1) - MASK_REGISTERS);
     own += inner > 0 ? 0 : spill_cost(e, f->nodes[first].first_value, f->nodes[end].first_value);
     /* Some overlap is lost near the balance of the two, and the larger the tile, the more work-items wait for one. */
     const double waiting = chain * SLOTS_PER_CYCLE;
     const double turn = own > waiting ? own + waiting / 4 : waiting + own / 4;
-    const double idle = e->s->nodes[first].divergent_loop ? 1 + 0.04 * (e->size.parts * e->size.rows - 1) : 1;
+    const double idle = e->s->nodes[first].divergent_loop ? 1 + 0.05 * (vectors - 1) : 1;
     return (turn + inner + (first ? TURN_OVERHEAD : TILE_OVERHEAD)) * idle;
 }
 
 double estimate_cost(unit *u, const shapes *s, tile size)
 {
     const flow *f = s->flow;
-    const estimator e = {u, s, size, ARENA_NEW(&u->memory, double, f->value_count),
+    const estimator e = {u,
+                         s,
+                         size,
+                         ARENA_NEW(&u->memory, double, f->value_count),
+                         ARENA_NEW(&u->memory, double, f->value_count),
                          ARENA_NEW(&u->memory, uint32_t, f->value_count)};
     for (uint32_t value = f->nodes[0].first_value; value < f->value_count; value++)
         note_uses(&e, value);

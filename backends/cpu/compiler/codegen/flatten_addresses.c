@@ -70,7 +70,7 @@ static LLVMValueRef narrow(unit *u, LLVMValueRef index, uint32_t depth)
         return LLVMBuildIntCast2(u->builder, LLVMGetOperand(index, 0), u->i32, opcode == LLVMSExt, "");
 
     int64_t count = 0;
-    const bool adds = opcode == LLVMAdd || (opcode == LLVMOr && LLVMGetIsDisjoint(index));
+    const bool adds = is_addition(index);
     const bool shifts = opcode == LLVMShl && constant_value(LLVMGetOperand(index, 1), &count) && (uint64_t)count < 32;
     if (depth == MAX_NARROWING_DEPTH || !(adds || shifts || opcode == LLVMSub || opcode == LLVMMul))
         return LLVMBuildTrunc(u->builder, index, u->i32, "");

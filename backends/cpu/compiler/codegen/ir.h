@@ -67,6 +67,8 @@ LLVMValueRef defined_callee_of(LLVMValueRef value);
 bool calls(LLVMValueRef value, const char *name_prefix);
 bool constant_value(LLVMValueRef value, int64_t *number);
 bool is_division(LLVMOpcode opcode);
+/* An add, or an or of bits that do not overlap. */
+bool is_addition(LLVMValueRef value);
 bool is_min_or_max(LLVMValueRef value);
 /* Its result depends on its operands alone. A division counts, and needs a safe divisor to run out of place. */
 bool is_pure(LLVMValueRef instruction);
@@ -79,6 +81,9 @@ uint32_t space_of(LLVMValueRef pointer);
 bool has_kind(LLVMTypeRef type, LLVMTypeKind kind);
 LLVMTypeRef element_type(LLVMTypeRef scalar_or_vector);
 uint64_t size_of(const unit *u, LLVMTypeRef type);
+uint64_t magnitude(int64_t number);
+/* Whether it is a scalar or vector of plain 8- to 64-bit elements. */
+bool has_plain_elements(const unit *u, LLVMTypeRef type);
 uint64_t round_up(uint64_t value, uint64_t multiple);
 
 bool has_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);

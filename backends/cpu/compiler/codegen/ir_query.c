@@ -1,6 +1,8 @@
 /* ir_query.c: the half of ir.h that reads. */
 #include "ir.h"
 
+#include "components.h"
+
 #include <string.h>
 
 static LLVMValueRef first_from(LLVMBasicBlockRef block)
@@ -77,6 +79,11 @@ bool constant_value(LLVMValueRef value, int64_t *number)
 bool is_division(LLVMOpcode opcode)
 {
     return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
+}
+
+bool is_addition(LLVMValueRef value)
+{
+    return opcode_of(value) == LLVMAdd || (opcode_of(value) == LLVMOr && LLVMGetIsDisjoint(value));
 }
 
 bool is_min_or_max(LLVMValueRef value)
@@ -156,6 +163,20 @@ LLVMTypeRef element_type(LLVMTypeRef scalar_or_vector)
 uint64_t size_of(const unit *u, LLVMTypeRef type)
 {
     return LLVMABISizeOfType(u->layout, type);
+}
+
+uint64_t magnitude(int64_t number)
+{
+    return number < 0 ? 0 - (uint64_t)number : (uint64_t)number;
+}
+
+bool has_plain_elements(const unit *u, LLVMTypeRef type)
+{
+    LLVMTypeRef element = element_type(type);
+    if (component_type(element, 0) != element)
+        return false;
+    const uint64_t bytes = size_of(u, element);
+    return bytes <= 8 && LLVMSizeOfTypeInBits(u->layout, element) == 8 * bytes;
 }
 
 uint64_t round_up(uint64_t value, uint64_t multiple)

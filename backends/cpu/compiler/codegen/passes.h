@@ -82,6 +82,7 @@ LLVMValueRef build_safe_division(unit *u, LLVMOpcode division, LLVMValueRef divi
 void choose_inlining(unit *u, kernel *k);
 void expand_block_copies(unit *u, kernel *k);
 void flatten_addresses(unit *u, kernel *k);
+void combine_accesses(unit *u, kernel *k);
 void lay_out_private_memory(unit *u, kernel *k);
 /* Reserves `bytes` for each work-item, and returns the offset that build_item_address takes. */
 uint64_t reserve_item_bytes(kernel *k, uint64_t bytes, uint64_t alignment);

@@ -6,6 +6,11 @@
 #define MAX_TILE_PRIVATE_BYTES ((uint64_t)256 << 10)
 /* A larger tile, or another axis, has to promise this much more. */
 #define REQUIRED_GAIN 1.04
+#define USUAL_LENGTH 16384.0
+#define USUAL_WIDTH 1024.0
+#define USUAL_NARROW_WIDTH 144.0
+#define MASKED_SLOWDOWN 1.5
+#define MAX_VECTORS_WITHOUT_LOOPS 4u
 #define ROWS_PER_BAND 32u
 
 typedef struct planner {
@@ -29,10 +34,9 @@ static bool is_long(const planner *p, uint32_t axis)
     return p->k->uses_group ? axis == 0 : long_axes >> axis & 1;
 }
 
-static const shapes *analyze_tile(const planner *p, const flow *f, const uint32_t axes[3], tile size,
-                                  assumptions assume)
+static const shapes *analyze_tile(unit *u, const flow *f, const uint32_t axes[3], tile size, assumptions assume)
 {
-    shape *parameters = ARENA_NEW(&p->u->memory, shape, LLVMCountParams(f->function));
+    shape *parameters = ARENA_NEW(&u->memory, shape, LLVMCountParams(f->function));
     for (uint32_t i = 0; i < LLVMCountParams(f->function); i++) {
         const bool is_id = i < CONTEXT_GROUP_ID;
         parameters[i] = UNIFORM_SHAPE;
@@ -41,7 +45,13 @@ static const shapes *analyze_tile(const planner *p, const flow *f, const uint32_
             size.rows > 1 && (i == CONTEXT_ITEM || (is_id && i % 3 == axes[1])) ? ROWS_ORDERED : ROWS_SAME;
         parameters[i].by_place = i < CONTEXT_GLOBAL_SIZE && i - i % 3 != CONTEXT_LOCAL_ID;
     }
-    return analyze_shapes(p->u, f, parameters, true, size.lanes * size.parts, assume);
+    return analyze_shapes(u, f, parameters, true, size.lanes * size.parts, assume);
+}
+
+const shapes *analyze_along_axis(unit *u, const flow *f, uint32_t axis)
+{
+    return analyze_tile(u, f, (uint32_t[]){axis, (axis + 1) % 3, (axis + 2) % 3},
+                        (tile){u->target.vector_bytes / sizeof(float), 1, 1}, ASSUME_NOTHING);
 }
 
 static bool has_loop(const flow *f)
@@ -64,6 +74,19 @@ static bool fits(const planner *p, const uint32_t axes[3], tile size)
            height % size.rows == 0 && p->k->private_bytes * vectors * size.lanes <= MAX_TILE_PRIVATE_BYTES;
 }
 
+/* The share of work-items that a tile leaves to masked vectors: at the end of each row, and where its tests fail. */
+static double masked_share(const planner *p, const uint32_t axes[3], tile size, const shapes *s)
+{
+    const double span = size.lanes * size.parts;
+    const bool narrow = p->u->variant.narrow_axes >> axes[0] & 1;
+    const double width = p->k->uses_group || (!narrow && !is_long(p, axes[1])) ? USUAL_LENGTH
+                         : narrow                                              ? USUAL_NARROW_WIDTH
+                                                                               : USUAL_WIDTH;
+    /* A test or two is a check of the bounds. More are there to find the edges. */
+    const double share = span * (s->assumption_count > 2 ? 2 : 0.5) / width;
+    return share < 1 ? share : 1;
+}
+
 /* Returns the cost per work-item. */
 static double plan_region(const planner *p, const flow *f, const plan *whole, region_plan *chosen)
 {
@@ -71,14 +94,18 @@ static double plan_region(const planner *p, const flow *f, const plan *whole, re
                                              {4, 2}, {2, 4}, {1, 8}, {4, 4}, {2, 8}};
     const uint32_t width = known_extent(p, whole->axes[0]);
     double best = 0;
+    double masked_cost = 0;
     for (uint32_t i = 0; i < COUNT_OF(candidates); i++) {
         const tile size = {whole->lanes, candidates[i][0], candidates[i][1]};
-        if (!fits(p, whole->axes, size))
+        if (!fits(p, whole->axes, size) ||
+            (size.parts * size.rows > MAX_VECTORS_WITHOUT_LOOPS && !p->k->has_barriers && !has_loop(f)))
             continue;
         const bool few_tiles = width < 4 * size.lanes * size.parts;
         const shapes *s =
-            analyze_tile(p, f, whole->axes, size, has_loop(f) && few_tiles ? ASSUME_BY_PLACE : ASSUME_ALL);
-        const double cost = estimate_cost(p->u, s, size) / (size.lanes * size.parts * size.rows);
+            analyze_tile(p->u, f, whole->axes, size, has_loop(f) && few_tiles ? ASSUME_BY_PLACE : ASSUME_ALL);
+        double cost = estimate_cost(p->u, s, size) / (size.lanes * size.parts * size.rows);
+        masked_cost = i == 0 ? cost * MASKED_SLOWDOWN : masked_cost;
+        cost += (masked_cost - cost) * masked_share(p, whole->axes, size, s);
         if (i == 0 || cost * REQUIRED_GAIN < best) {
             best = cost;
             *chosen = (region_plan){.size = size, .full = s};
@@ -93,9 +120,9 @@ static void complete_region(const planner *p, const flow *f, const plan *whole, 
     const tile size = region->size;
     const bool always_full = width && width % (size.lanes * size.parts) == 0;
     if (always_full && region->full->assumption_count && p->instructions > MAX_TWICE_COMPILED)
-        region->full = analyze_tile(p, f, whole->axes, size, ASSUME_NOTHING);
+        region->full = analyze_tile(p->u, f, whole->axes, size, ASSUME_NOTHING);
     if (!always_full || region->full->assumption_count) {
-        region->masked = analyze_tile(p, f, whole->axes, (tile){size.lanes, 1, 1}, ASSUME_NOTHING);
+        region->masked = analyze_tile(p->u, f, whole->axes, (tile){size.lanes, 1, 1}, ASSUME_NOTHING);
         if (p->instructions > MAX_TWICE_COMPILED || (width && width < size.lanes))
             region->full = NULL;
     }

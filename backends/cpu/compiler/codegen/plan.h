@@ -24,6 +24,8 @@ typedef struct plan {
 
 /* NULL if the kernel can be vectorized, otherwise why it cannot. */
 const char *find_obstacle(unit *u, const kernel *k);
+/* The shapes of one masked vector. */
+const shapes *analyze_along_axis(unit *u, const flow *f, uint32_t axis);
 plan plan_scalar(unit *u, const kernel *k);
 plan plan_vectors(unit *u, const kernel *k);
 /* The estimated time of one tile, in vector instructions. */

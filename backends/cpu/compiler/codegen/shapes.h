@@ -75,11 +75,13 @@ uint64_t private_stride(const unit *u, LLVMValueRef alloca);
 /* How an instruction's stride follows from its operands', for shapes.c and for the tests that the emitter builds. */
 typedef struct stride_rule {
     enum {
-        STRIDE_NONE,     /* The result is varying. */
-        STRIDE_EXACT,    /* Always. */
-        STRIDE_BY_ENDS,  /* If no operand wraps, and the first and last lanes' results are that far apart. */
-        STRIDE_IF_TRUE,  /* A select: if it takes its first choice. */
-        STRIDE_IF_FALSE, /* Or its second. */
+        STRIDE_NONE,         /* The result is varying. */
+        STRIDE_EXACT,        /* Always. */
+        STRIDE_BY_ENDS,      /* If no operand wraps, and the first and last lanes' results are that far apart. */
+        STRIDE_IF_LOW_BITS,  /* The same, and the uniform operand is a power of two less one. */
+        STRIDE_IF_HIGH_BITS, /* The same, and it is a negated power of two. */
+        STRIDE_IF_TRUE,      /* A select: if it takes its first choice. */
+        STRIDE_IF_FALSE,     /* Or its second. */
     } when;
     bool is_signed;
     int64_t stride;

@@ -19,11 +19,6 @@ static stride_rule exact(LLVMValueRef instruction, uint64_t stride)
     return (stride_rule){.when = STRIDE_EXACT, .stride = (int64_t)(stride << (64 - bits)) >> (64 - bits)};
 }
 
-static uint64_t magnitude(int64_t stride)
-{
-    return stride < 0 ? 0 - (uint64_t)stride : (uint64_t)stride;
-}
-
 static int64_t operand_stride(const shapes *s, LLVMValueRef instruction, uint32_t index)
 {
     return shape_of(s, LLVMGetOperand(instruction, index)).stride;
@@ -86,6 +81,24 @@ static stride_rule mask_rule(const shapes *s, LLVMValueRef instruction, int64_t 
         return fits_period(s, stride, above) ? by_ends(s, instruction, false, stride) : no_stride;
     /* Two ends that are less than one period apart and give the same result have no other result between them. */
     return fits_period(s, stride, lowest) ? by_ends(s, instruction, false, 0) : no_stride;
+}
+
+/* Sorting networks and Fourier transforms split an id with `size - 1` and `-size`. */
+static stride_rule computed_mask_rule(const shapes *s, LLVMValueRef instruction, LLVMValueRef mask, int64_t stride)
+{
+    int64_t left = 1, right = 1;
+    if (!LLVMIsABinaryOperator(mask))
+        return no_stride;
+    constant_value(LLVMGetOperand(mask, 0), &left);
+    constant_value(LLVMGetOperand(mask, 1), &right);
+    const LLVMOpcode opcode = opcode_of(mask);
+    const bool low = right == -1 && (opcode == LLVMAdd || opcode == LLVMXor);
+    if (!low && !(opcode == LLVMSub && left == 0) && !(opcode == LLVMShl && left == -1))
+        return no_stride;
+    stride_rule rule = by_ends(s, instruction, false, low ? stride : 0);
+    if (rule.when == STRIDE_BY_ENDS)
+        rule.when = low ? STRIDE_IF_LOW_BITS : STRIDE_IF_HIGH_BITS;
+    return rule;
 }
 
 static stride_rule select_rule(const shapes *s, LLVMValueRef select)
@@ -183,7 +196,10 @@ stride_rule find_stride_rule(const unit *u, const shapes *s, LLVMValueRef instru
     case LLVMAShr:
         return right ? no_stride : shift_right_rule(s, instruction, left);
     case LLVMAnd:
-        return right ? no_stride : mask_rule(s, instruction, left);
+        if (left && right)
+            return no_stride;
+        return by_constant ? mask_rule(s, instruction, left)
+                           : computed_mask_rule(s, instruction, LLVMGetOperand(instruction, left != 0), left | right);
     case LLVMCall:
         if (is_min_or_max(instruction) && (!left || !right))
             return by_ends(s, instruction, calls(instruction, "llvm.s"), left | right);

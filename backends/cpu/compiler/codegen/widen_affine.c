@@ -108,6 +108,15 @@ static LLVMValueRef test_ends(const widener *w, LLVMValueRef instruction, uint32
                 LLVMBuildICmp(builder, LLVMIntEQ, compute_lane(w, instruction, row, last, true), expected, ""));
 }
 
+static LLVMValueRef test_mask(const widener *w, LLVMValueRef instruction, uint32_t row, bool low)
+{
+    LLVMBuilderRef builder = w->u->builder;
+    LLVMValueRef mask = operand_at(w, instruction, shape_of(w->s, LLVMGetOperand(instruction, 0)).stride != 0, row, 0);
+    mask = low ? mask : LLVMBuildNot(builder, mask, "");
+    LLVMValueRef carried = LLVMBuildAdd(builder, mask, integer(LLVMTypeOf(mask), 1), "");
+    return LLVMBuildIsNull(builder, LLVMBuildAnd(builder, mask, carried, ""), "");
+}
+
 static LLVMValueRef test_stride(const widener *w, LLVMValueRef instruction, uint32_t row, LLVMValueRef first)
 {
     LLVMValueRef holds = integer(w->u->i1, 1);
@@ -118,7 +127,9 @@ static LLVMValueRef test_stride(const widener *w, LLVMValueRef instruction, uint
             holds = both(w, holds, wide_of(w, operand)->holds[found.rows == ROWS_SAME ? 0 : row]);
     }
     const stride_rule rule = find_stride_rule(w->u, w->s, instruction);
-    if (rule.when == STRIDE_BY_ENDS)
+    if (rule.when == STRIDE_IF_LOW_BITS || rule.when == STRIDE_IF_HIGH_BITS)
+        holds = both(w, holds, test_mask(w, instruction, row, rule.when == STRIDE_IF_LOW_BITS));
+    if (rule.when == STRIDE_BY_ENDS || rule.when == STRIDE_IF_LOW_BITS || rule.when == STRIDE_IF_HIGH_BITS)
         return both(w, holds, test_ends(w, instruction, row, rule, first));
     if (rule.when == STRIDE_EXACT)
         return holds;

@@ -64,6 +64,51 @@ static LLVMValueRef divide(const piece *p, uint32_t component)
     return LLVMBuildSub(u->builder, dividend, LLVMBuildMul(u->builder, quotient, divisor, ""), "");
 }
 
+static bool is_widened_word(const unit *u, LLVMValueRef value)
+{
+    int64_t constant = 0;
+    return constant_value(value, &constant)
+               ? constant >= 0 && constant <= UINT32_MAX
+               : opcode_of(value) == LLVMZExt && LLVMTypeOf(LLVMGetOperand(value, 0)) == u->i32;
+}
+
+/* The product, if the instruction takes its upper half as mul_hi does. */
+static LLVMValueRef product_under(const piece *p)
+{
+    const unit *u = p->w->u;
+    LLVMValueRef shift = LLVMGetOperand(p->instruction, 0);
+    if (LLVMTypeOf(p->instruction) != u->i32 || opcode_of(shift) != LLVMLShr ||
+        LLVMGetOperand(shift, 1) != integer(u->i64, 32) || !u->target.has_permutes)
+        return NULL;
+    LLVMValueRef product = LLVMGetOperand(shift, 0);
+    return opcode_of(product) == LLVMMul && is_widened_word(u, LLVMGetOperand(product, 0)) &&
+                   is_widened_word(u, LLVMGetOperand(product, 1))
+               ? product
+               : NULL;
+}
+
+/* x86 multiplies the even lanes into 64 bits where they are. Doing so twice saves spreading the lanes out. */
+static LLVMValueRef multiply_high(const piece *p, LLVMValueRef product)
+{
+    unit *u = p->w->u;
+    const uint32_t lanes = p->w->size.lanes;
+    LLVMTypeRef words = LLVMVectorType(u->i32, lanes), pairs = LLVMVectorType(u->i64, lanes / 2);
+    LLVMValueRef even[2], odd[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        LLVMValueRef factor =
+            LLVMBuildTrunc(u->builder, vector_of(p->w, LLVMGetOperand(product, i), p->row, p->part, 0), words, "");
+        factor = LLVMBuildBitCast(u->builder, LLVMBuildFreeze(u->builder, factor, ""), pairs, "");
+        even[i] = LLVMBuildAnd(u->builder, factor, integer(pairs, UINT32_MAX), "");
+        odd[i] = LLVMBuildLShr(u->builder, factor, integer(pairs, 32), "");
+    }
+    int32_t picks[MAX_LANES];
+    for (uint32_t lane = 0; lane < lanes; lane++)
+        picks[lane] = (int32_t)(lane % 2 ? lanes + lane : lane + 1);
+    return build_shuffle(u, LLVMBuildBitCast(u->builder, LLVMBuildMul(u->builder, even[0], even[1], ""), words, ""),
+                         LLVMBuildBitCast(u->builder, LLVMBuildMul(u->builder, odd[0], odd[1], ""), words, ""), picks,
+                         lanes);
+}
+
 static LLVMValueRef offset_address(const piece *p)
 {
     const uint32_t count = operand_count(p->instruction);
@@ -163,6 +208,8 @@ static LLVMValueRef compute_component(const piece *p, uint32_t c)
     default:
         break;
     }
+    if (opcode == LLVMTrunc && product_under(p))
+        return multiply_high(p, product_under(p));
     if (is_division(opcode))
         return divide(p, c);
     if (LLVMIsABinaryOperator(p->instruction))

@@ -5,15 +5,6 @@
 #define NOWHERE_SYMBOL "krt.nowhere"
 #define LARGEST_VECTOR_BYTES 128u
 
-bool has_plain_elements(const unit *u, LLVMTypeRef type)
-{
-    LLVMTypeRef element = element_type(type);
-    if (component_type(element, 0) != element)
-        return false;
-    const uint64_t bytes = size_of(u, element);
-    return bytes <= 8 && LLVMSizeOfTypeInBits(u->layout, element) == 8 * bytes;
-}
-
 bool has_uniform_base(const shapes *s, LLVMValueRef address)
 {
     return opcode_of(address) == LLVMGetElementPtr && operand_count(address) == 2 &&
@@ -81,8 +72,27 @@ static void load_each_lane(const widener *w, LLVMValueRef load, uint32_t row, ui
     }
     LLVMValueRef all = build_concatenation(u, lanes, w->size.lanes);
     for (uint32_t c = 0; c < component_count(type); c++)
-        results[c] = LLVMBuildShuffleVector(u->builder, all, all,
-                                            lane_steps(u, u->i32, w->size.lanes, c, component_count(type)), "");
+        results[c] = pick_component(u, all, w->size.lanes, component_count(type), c);
+}
+
+static void store_each_lane(const widener *w, LLVMValueRef store, uint32_t row, uint32_t part)
+{
+    unit *u = w->u;
+    const uint32_t count = component_count(accessed_type(store));
+    if (w->masks || count == 1 || count > MAX_COMPONENTS) {
+        run_briefly_per_lane(w, store, row, part);
+        return;
+    }
+    LLVMValueRef vectors[MAX_COMPONENTS] = {0};
+    for (uint32_t c = 0; c < count; c++)
+        vectors[c] = vector_of(w, LLVMGetOperand(store, 0), row, part, c);
+    LLVMValueRef all = pack_components(u, vectors, count, count);
+    LLVMValueRef lanes[MAX_LANES] = {0};
+    find_lane_addresses(w, address_of(store), row, part, lanes);
+    for (uint32_t lane = 0; lane < w->size.lanes; lane++)
+        build_store(
+            u, LLVMBuildShuffleVector(u->builder, all, all, lane_steps(u, u->i32, count, (int64_t)lane * count, 1), ""),
+            lanes[lane], 1);
 }
 
 static void use_gather_or_scatter(const widener *w, LLVMValueRef access, uint32_t row, uint32_t part)
@@ -119,7 +129,7 @@ void widen_irregular_part(const widener *w, LLVMValueRef access, uint32_t row, u
     else if (is_load)
         load_each_lane(w, access, row, part);
     else
-        run_briefly_per_lane(w, access, row, part);
+        store_each_lane(w, access, row, part);
 }
 
 void widen_irregular_access(const widener *w, LLVMValueRef access, uint32_t row, bool rare)

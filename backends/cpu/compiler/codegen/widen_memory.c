@@ -8,7 +8,6 @@
 
 #define MAX_LOAD_SPREAD 8
 #define MAX_STORE_SPREAD 4
-#define MAX_COMPONENTS 16u
 #define MAX_WINDOW (MAX_LANES * MAX_COMPONENTS)
 
 typedef struct window {
@@ -67,6 +66,16 @@ static LLVMValueRef spread_mask(const window *v, LLVMValueRef mask)
     return build_shuffle(v->w->u, mask, LLVMConstNull(LLVMTypeOf(mask)), picks, length(v));
 }
 
+/* Undoes itself. */
+static LLVMValueRef in_memory_order(const window *v, LLVMValueRef vector)
+{
+    unit *u = v->w->u;
+    const uint32_t lanes = v->w->size.lanes;
+    return v->backward
+               ? LLVMBuildShuffleVector(u->builder, vector, vector, lane_steps(u, u->i32, lanes, lanes - 1, -1), "")
+               : vector;
+}
+
 static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask, LLVMValueRef *results)
 {
     unit *u = v->w->u;
@@ -76,29 +85,17 @@ static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask
     } else {
         loaded = build_load(u, LLVMVectorType(v->element, length(v) - v->spread + v->components), address, 1);
     }
-    const int64_t step = v->backward ? -(int64_t)v->spread : v->spread;
     for (uint32_t c = 0; c < v->components; c++)
-        results[c] = step == 1
-                         ? loaded
-                         : LLVMBuildShuffleVector(u->builder, loaded, loaded,
-                                                  lane_steps(u, u->i32, v->w->size.lanes, position(v, 0, c), step), "");
+        results[c] = in_memory_order(v, pick_component(u, loaded, v->w->size.lanes, v->spread, c));
 }
 
 static void store_window(const window *v, LLVMValueRef mask)
 {
     unit *u = v->w->u;
-    const uint32_t lanes = v->w->size.lanes;
     LLVMValueRef vectors[MAX_COMPONENTS] = {0};
     for (uint32_t c = 0; c < v->components; c++)
-        vectors[c] = vector_of(v->w, LLVMGetOperand(v->access, 0), v->row, v->part, c);
-    LLVMValueRef data = build_concatenation(u, vectors, v->components);
-    if (v->spread > 1 || v->backward) {
-        int32_t picks[MAX_WINDOW];
-        for (uint32_t lane = 0; lane < lanes; lane++)
-            for (uint32_t c = 0; c < v->spread; c++)
-                picks[position(v, lane, c)] = c < v->components ? (int32_t)(c * lanes + lane) : -1;
-        data = build_shuffle(u, data, NULL, picks, length(v));
-    }
+        vectors[c] = in_memory_order(v, vector_of(v->w, LLVMGetOperand(v->access, 0), v->row, v->part, c));
+    LLVMValueRef data = pack_components(u, vectors, v->components, v->spread);
     LLVMValueRef address = start(v);
     if (mask || v->spread > v->components)
         build_masked_store(u, data, address, spread_mask(v, mask));

@@ -25,6 +25,8 @@ typedef struct widener {
     const LLVMValueRef *masks; /* By row and part, for the current node. NULL if every work-item is there. */
 } widener;
 
+#define MAX_COMPONENTS 16u
+
 /* Stands for all rows at once, for work that they share. */
 #define EVERY_ROW UINT32_MAX
 
@@ -84,8 +86,11 @@ void widen_irregular_access(const widener *w, LLVMValueRef load_or_store, uint32
 void widen_irregular_part(const widener *w, LLVMValueRef load_or_store, uint32_t row, uint32_t part, bool rare);
 /* Whether it is a uniform address plus one index. */
 bool has_uniform_base(const shapes *s, LLVMValueRef address);
-/* Whether it is a scalar or vector of plain 8- to 64-bit elements. */
-bool has_plain_elements(const unit *u, LLVMTypeRef type);
+
+/* interleave.c: `packed` has `spread` elements for each lane, though the last lane's may end with its components. */
+LLVMValueRef pick_component(unit *u, LLVMValueRef packed, uint32_t lanes, uint32_t spread, uint32_t component);
+/* Overwrites `vectors`. */
+LLVMValueRef pack_components(unit *u, LLVMValueRef *vectors, uint32_t count, uint32_t spread);
 
 /* transpose.c: reads STRETCH_BYTES for each lane. */
 #define STRETCH_BYTES 64u
