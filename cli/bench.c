@@ -32,13 +32,15 @@ static int compare_devices(request *asked, const krt_candidate *candidates, size
 {
     int status = EXIT_SUCCESS;
     result first = {0}, measured;
-    for (size_t i = 0; i < count && candidates[i].verdict != KRT_REJECTED; i++) {
+    for (size_t i = 0; i < count; i++) {
         const krt_info *info = krt_device_info(candidates[i].device);
         krt_kernel *kernel = request_kernel(asked, candidates[i].device);
+        progress_start("timing on", info->name, 0);
         const bool ran = kernel && measure(asked, kernel, &measured);
+        progress_stop();
         krt_kernel_release(kernel);
         if (!ran) {
-            status = fail("%s %s: %s", info->backend, info->name, krt_last_error());
+            status = kernel ? fail("on %s (%s): %s", info->backend, info->name, krt_last_error()) : EXIT_FAILURE;
             continue;
         }
         if (!first.milliseconds) {
@@ -58,15 +60,14 @@ static int compare_devices(request *asked, const krt_candidate *candidates, size
 int command_bench(int argc, char **argv)
 {
     request asked;
-    krt_device *best;
     krt_candidate *candidates = NULL;
     size_t count = 0;
     int status = request_parse(&asked, argc, argv, false);
-    if (status == 0 && (krt_best(NULL, &best) != KRT_OK || krt_candidates(NULL, &candidates, &count) != KRT_OK))
-        status = fail("%s", krt_last_error());
+    if (status == 0)
+        status = usable_devices(&candidates, &count);
     if (status == 0)
         status = compare_devices(&asked, candidates, count);
     free(candidates);
-    launch_release(&asked.launch);
+    request_release(&asked);
     return status;
 }

@@ -56,7 +56,7 @@ static void shade(const launch_argument *output, png_byte *pixels)
     }
 }
 
-int image_write(const launch *from, const char *path)
+int image_write(const launch *from, staging *files, const char *path)
 {
     const launch_argument *output = first_output(from);
     png_byte palette[COLORS][3];
@@ -72,10 +72,12 @@ int image_write(const launch *from, const char *path)
         .format = PNG_FORMAT_RGB_COLORMAP,
         .colormap_entries = COLORS,
     };
-    const bool written = png_image_write_to_file(&image, path, 0, pixels, 0, palette);
+    png_alloc_size_t bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
+    void *encoded = malloc(bytes);
+    const int status = encoded && png_image_write_to_memory(&image, encoded, &bytes, 0, pixels, 0, palette)
+                           ? staging_add(files, path, &(krt_text){0}, encoded, bytes)
+                           : fail("cannot make %s: %s", path, encoded ? image.message : "out of memory");
+    free(encoded);
     free(pixels);
-    if (!written)
-        return fail("cannot write %s: %s", path, image.message);
-    printf("picture   %s\n", path);
-    return 0;
+    return status;
 }

@@ -19,11 +19,6 @@ static krt_arg scalar(const launch_argument *argument)
     }
 }
 
-static bool is_array(const launch_argument *argument)
-{
-    return argument->role == LAUNCH_INPUT || argument->role == LAUNCH_OUTPUT;
-}
-
 void bound_to_arrays(bound_launch *self, const launch *from, krt_kernel *kernel)
 {
     *self = (bound_launch){.launch = from, .kernel = kernel, .range.dimensions = from->dimensions};
@@ -34,7 +29,7 @@ void bound_to_arrays(bound_launch *self, const launch *from, krt_kernel *kernel)
     for (size_t i = 0; i < from->argument_count; i++) {
         const launch_argument *argument = &from->arguments[i];
         /* An output is no krt_out: a kernel may add to its zeros, or leave some. */
-        if (is_array(argument))
+        if (launch_is_array(argument))
             self->args[i] = krt_typed_array(KRT_ARG_ARRAY, krt_types[argument->type], launch_type_bytes(argument->type),
                                             argument->data, argument->count);
         else
@@ -47,7 +42,7 @@ bool bound_to_buffers(bound_launch *self, const launch *from, krt_kernel *kernel
     bound_to_arrays(self, from, kernel);
     for (size_t i = 0; i < from->argument_count; i++) {
         const launch_argument *argument = &from->arguments[i];
-        if (!is_array(argument))
+        if (!launch_is_array(argument))
             continue;
         if (krt_buffer_create(krt_kernel_device(kernel), argument->bytes, argument->data, &self->buffers[i]) != KRT_OK)
             return false;

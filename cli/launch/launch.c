@@ -1,18 +1,16 @@
+/* launch.c: the arrays of a launch: their memory, contents and checksums. */
 #include "launch.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define SEED 88172645463325252u
-#define MAX_WORDS (LAUNCH_MAX_ARGUMENTS + 2)
-#define HEAD_BYTES 65536 /* The "// run:" line must be within this much of the file. */
-#define SPACE " \t\r\n"
+#define ALIGNMENT 128u
 
 #define TYPE_ROW(word, type, floating) {#word, sizeof(type), floating},
 static const struct {
@@ -21,7 +19,7 @@ static const struct {
     bool floating;
 } types[] = {LAUNCH_TYPES(TYPE_ROW)};
 
-__attribute__((format(printf, 2, 3))) static bool fail(launch *self, const char *format, ...)
+bool launch_fail(launch *self, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -40,18 +38,56 @@ size_t launch_type_bytes(launch_type type)
     return types[type].bytes;
 }
 
-/* A long double holds every value of every type exactly. */
-static void store(const launch_argument *argument, size_t index, long double value)
+bool launch_type_is_floating(launch_type type)
 {
-#define STORE(word, element, floating)                                                                                 \
-    case LAUNCH_##word:                                                                                                \
-        ((element *)argument->data)[index] = (element)value;                                                           \
-        break;
-    switch (argument->type) {
-        LAUNCH_TYPES(STORE)
-    default:
-        break;
+    return types[type].floating;
+}
+
+static size_t whole_pages(size_t bytes)
+{
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    return (bytes + page - 1) / page * page;
+}
+
+/* A file that is too short for the range then stops the kernel, instead of feeding it a neighbour's memory. */
+static void *map_before_guard(size_t bytes)
+{
+    const size_t usable = whole_pages(bytes);
+    char *pages = mmap(NULL, usable + LAUNCH_GUARD_BYTES, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (pages == MAP_FAILED)
+        return NULL;
+    if (mprotect(pages, usable, PROT_READ | PROT_WRITE) != 0) {
+        munmap(pages, usable + LAUNCH_GUARD_BYTES);
+        return NULL;
     }
+    madvise(pages, usable, MADV_HUGEPAGE);
+    return pages + usable - bytes;
+}
+
+bool launch_allocate(launch *self, launch_argument *argument, const char *word)
+{
+    size_t room = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    for (const launch_argument *earlier = self->arguments; earlier < argument; earlier++)
+        room -= earlier->data ? earlier->bytes : 0;
+    if (argument->count <= room / types[argument->type].bytes) {
+        argument->bytes = argument->count * types[argument->type].bytes;
+        if (argument->path ? (argument->data = map_before_guard(argument->bytes)) != NULL
+                           : posix_memalign(&argument->data, ALIGNMENT, argument->bytes ? argument->bytes : 1) == 0)
+            return true;
+    }
+    return launch_fail(self, "'%.200s' does not fit in this machine's memory; use smaller arrays", word);
+}
+
+bool launch_keep_inputs(launch *self)
+{
+    for (launch_argument *each = self->arguments; each < self->arguments + self->argument_count; each++) {
+        if (each->role != LAUNCH_INPUT || !each->path)
+            continue;
+        if (!(each->initial = malloc(each->bytes + 1)))
+            return launch_fail(self, "out of memory for a copy of %s; use smaller arrays", each->path);
+        memcpy(each->initial, each->data, each->bytes);
+    }
+    return true;
 }
 
 double launch_element(const launch_argument *argument, size_t index)
@@ -94,7 +130,9 @@ void launch_fill(launch *self)
     uint64_t stream = SEED;
     for (size_t i = 0; i < self->argument_count; i++) {
         const launch_argument *argument = &self->arguments[i];
-        if (argument->role == LAUNCH_INPUT)
+        if (argument->initial)
+            memcpy(argument->data, argument->initial, argument->bytes);
+        else if (argument->role == LAUNCH_INPUT && !argument->path)
             fill_input(argument, &stream);
         else if (argument->role == LAUNCH_OUTPUT)
             memset(argument->data, 0, argument->bytes);
@@ -123,165 +161,6 @@ bool launch_checksums_agree(double a, double b)
     return a == b || (isnan(a) && isnan(b)) || fabs(a - b) <= 1e-4 * fmin(a, b);
 }
 
-static bool skip(const char **text, const char *prefix)
-{
-    const size_t length = strlen(prefix);
-    if (strncmp(*text, prefix, length) != 0)
-        return false;
-    *text += length;
-    return true;
-}
-
-static bool read_count(const char **text, size_t *count)
-{
-    char *end;
-    if (!isdigit((unsigned char)**text))
-        return false;
-    errno = 0;
-    *count = strtoul(*text, &end, 10);
-    *text = end;
-    return errno == 0;
-}
-
-/* Returns the number of dimensions, or 0 if `word` is not a range. */
-static unsigned parse_sizes(const char *word, size_t sizes[3])
-{
-    sizes[1] = sizes[2] = 1;
-    for (unsigned axis = 0; axis < 3 && read_count(&word, &sizes[axis]); axis++)
-        if (!skip(&word, "x"))
-            return *word ? 0 : axis + 1;
-    return 0;
-}
-
-static bool parse_range(launch *self, const char *global, const char *local)
-{
-    self->dimensions = parse_sizes(global, self->global);
-    if (!self->dimensions)
-        return fail(self, "'%.80s' is not a global size; write it like 1024, 1920x1080 or 64x64x64", global);
-    if (strcmp(local, "auto") == 0)
-        return true;
-    if (parse_sizes(local, self->local) != self->dimensions || !self->local[0] || !self->local[1] || !self->local[2])
-        return fail(self, "'%.80s' is not a local size for the range %s; write auto, or one size above 0 for each axis",
-                    local, global);
-    return true;
-}
-
-static bool allocate(launch *self, launch_argument *argument, const char *word)
-{
-    size_t room = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
-    for (const launch_argument *earlier = self->arguments; earlier < argument; earlier++)
-        room -= earlier->data ? earlier->bytes : 0;
-    if (argument->count <= room / types[argument->type].bytes) {
-        argument->bytes = argument->count * types[argument->type].bytes;
-        if (posix_memalign(&argument->data, 128, argument->bytes ? argument->bytes : 1) == 0)
-            return true;
-    }
-    return fail(self, "'%.80s' does not fit in this machine's memory; use smaller arrays", word);
-}
-
-static bool parse_scalar(launch *self, launch_argument *argument, const char *word, const char *text)
-{
-    char *end;
-    const long double value = strtold(text, &end);
-    if (end == text || *end)
-        return fail(self, "'%.80s' has no number after the '='; write it like i32=7 or f32=2.5", word);
-
-    const char *name = types[argument->type].name;
-    const int bits = 8 * (int)types[argument->type].bytes;
-    const long double lowest = name[0] == 'i' ? -ldexpl(1, bits - 1) : 0;
-    const bool fits = types[argument->type].floating
-                          ? !isfinite(value) || (bits == 32 ? isfinite((float)value) : isfinite((double)value))
-                          : value == truncl(value) && value >= lowest && value < lowest + ldexpl(1, bits);
-    if (!fits)
-        return fail(self, "'%.80s' is not a value that %s can hold; change the value or the type", word, name);
-    argument->role = LAUNCH_SCALAR;
-    argument->count = 1;
-    if (!allocate(self, argument, word))
-        return false;
-    store(argument, 0, value);
-    return true;
-}
-
-static bool parse_argument(launch *self, launch_argument *argument, const char *word)
-{
-    const char *text = word;
-    argument->role = skip(&text, "out:") ? LAUNCH_OUTPUT : skip(&text, "local") ? LAUNCH_LOCAL : LAUNCH_INPUT;
-    while (argument->role != LAUNCH_LOCAL && argument->type < LAUNCH_TYPE_COUNT &&
-           !skip(&text, types[argument->type].name))
-        argument->type++;
-    bool valid = argument->type < LAUNCH_TYPE_COUNT;
-    if (valid && argument->role == LAUNCH_INPUT && skip(&text, "="))
-        return parse_scalar(self, argument, word, text);
-
-    valid = valid && skip(&text, "[") && read_count(&text, &argument->count) && skip(&text, "]");
-    if (valid && argument->role == LAUNCH_INPUT && skip(&text, "%"))
-        valid = read_count(&text, &argument->modulus) && argument->modulus > 0;
-#define TYPE_WORD(word, type, floating) " " #word
-    if (!valid || *text)
-        return fail(self,
-                    "'%.80s' is not an argument; write TYPE=VALUE, TYPE[N], TYPE[N]%%M with M above 0, out:TYPE[N] "
-                    "or local[BYTES], where TYPE is one of" LAUNCH_TYPES(TYPE_WORD),
-                    word);
-    argument->bytes = argument->count;
-    return argument->role == LAUNCH_LOCAL || allocate(self, argument, word);
-}
-
-bool launch_from_words(launch *self, const char *const *words, size_t count)
-{
-    memset(self, 0, sizeof *self);
-    if (count < 2)
-        return fail(self, "a launch needs a global and a local size before its arguments, such as: 1024 auto");
-    if (count > MAX_WORDS)
-        return fail(self, "a launch takes at most %d arguments; pass fewer", LAUNCH_MAX_ARGUMENTS);
-    if (!parse_range(self, words[0], words[1]))
-        return false;
-    for (size_t i = 2; i < count; i++)
-        if (!parse_argument(self, &self->arguments[self->argument_count++], words[i]))
-            return false;
-    launch_fill(self);
-    return true;
-}
-
-static char *find_line(char *text, const char *label)
-{
-    for (char *comment = text; (comment = strstr(comment, "//"));) {
-        comment += 2;
-        comment += strspn(comment, " \t");
-        if (strncmp(comment, label, strlen(label)) == 0 && comment[strlen(label)] == ':')
-            return comment + strlen(label) + 1;
-    }
-    return NULL;
-}
-
-bool launch_from_file(launch *self, const char *path, const char *label)
-{
-    char head[HEAD_BYTES + 1];
-    memset(self, 0, sizeof *self);
-    FILE *file = fopen(path, "rbe");
-    const size_t length = file ? fread(head, 1, HEAD_BYTES, file) : 0;
-    const int error = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (error)
-        return fail(self, "cannot read %s: %s", path, strerror(error));
-    head[length] = '\0';
-
-    char *line = find_line(head, label);
-    char *end = line ? line + strcspn(line, "\r\n") : NULL;
-    if (!line || end == head + HEAD_BYTES)
-        return fail(self,
-                    "%s has no line '// %s: GLOBAL LOCAL ARG...' near its top; add one, or give those words "
-                    "after the file's name",
-                    path, label);
-    *end = '\0';
-    const char *words[MAX_WORDS + 1];
-    size_t count = 0;
-    for (char *rest, *word = strtok_r(line, SPACE, &rest); word && count <= MAX_WORDS;
-         word = strtok_r(NULL, SPACE, &rest))
-        words[count++] = word;
-    return launch_from_words(self, words, count);
-}
-
 void launch_kernel_name(const char *path, char *name, size_t size)
 {
     const char *file = basename(path);
@@ -290,7 +169,14 @@ void launch_kernel_name(const char *path, char *name, size_t size)
 
 void launch_release(launch *self)
 {
-    for (size_t i = 0; i < self->argument_count; i++)
-        free(self->arguments[i].data);
+    for (launch_argument *each = self->arguments; each < self->arguments + self->argument_count; each++) {
+        const size_t mapped = whole_pages(each->bytes);
+        if (each->path && each->data)
+            munmap((char *)each->data + each->bytes - mapped, mapped + LAUNCH_GUARD_BYTES);
+        else
+            free(each->data);
+        free(each->path);
+        free(each->initial);
+    }
     self->argument_count = 0;
 }
