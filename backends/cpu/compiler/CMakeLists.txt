@@ -7,3 +7,12 @@ target_link_options(krt-cpu-compiler PRIVATE LINKER:--build-id)
 set_target_properties(krt-cpu-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${KRT_PLUGIN_BUILD_DIR}
                                                   INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS krt-cpu-compiler DESTINATION ${KRT_PLUGIN_INSTALL_DIR})
+
+# It is loaded into clang, where a sanitizer's runtime is not.
+add_library(krt_cpu_resident MODULE resident.c)
+target_compile_options(krt_cpu_resident PRIVATE -fno-sanitize=all)
+target_link_options(krt_cpu_resident PRIVATE -fno-sanitize=all)
+set_target_properties(krt_cpu_resident PROPERTIES PREFIX "" OUTPUT_NAME resident
+                                                  LIBRARY_OUTPUT_DIRECTORY ${KRT_PLUGIN_BUILD_DIR}/cpu)
+add_dependencies(krt-cpu-compiler krt_cpu_resident)
+install(TARGETS krt_cpu_resident LIBRARY DESTINATION ${KRT_PLUGIN_INSTALL_DIR}/cpu)
