@@ -13,3 +13,11 @@ target_link_libraries(krt-bench PRIVATE krt_launch_words)
 add_dependencies(krt-bench krt-bench-krt krt-bench-opencl)
 
 set_target_properties(krt-bench-krt krt-bench-opencl PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(krt-bench-scaling scaling.c)
+target_link_libraries(krt-bench-scaling PRIVATE krt_launch)
+krt_add_kernels(krt-bench-scaling kernels/blackscholes.cl kernels/increment.cl kernels/mandelbrot.cl kernels/matmul.cl
+                kernels/nbody.cl)
+if(KRT_SANITIZE)
+    set_target_properties(krt-bench-scaling PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()

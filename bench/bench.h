@@ -11,6 +11,7 @@ enum {
     POCL,
     POCL7,
     INTEL,
+    PRECOMPILED, /* Only on request, to compare with KRT's usual code. */
     CONTENDER_COUNT
 };
 

@@ -1,5 +1,6 @@
 /* contenders.c: starts a worker with the environment that gives it one runtime and one cache. */
 #include "bench.h"
+#include "runtime.h"
 #include "support/child.h"
 #include "support/file.h"
 #include "timing.h"
@@ -22,6 +23,7 @@ contender contenders[CONTENDER_COUNT] = {
                .title = "Intel",
                .driver = "intel/lib/intel-ocl-cpu/libintelocl.so",
                .other_setting = "CL_CONFIG_CPU_VECTORIZER_MODE=16"},
+    [PRECOMPILED] = {.word = "precompiled", .title = "precompiled", .left_out = true},
 };
 
 static const char *peers_folder;
@@ -70,6 +72,7 @@ static bool run_worker(const contender *who, const probe *asked, const char *set
                                      asked->label,
                                      number,
                                      NULL};
+    setenv(PRECOMPILE_VARIABLE, who == &contenders[PRECOMPILED] && asked->file ? asked->file : "", 1);
     if (setting) {
         snprintf(name, sizeof name, "%.*s", (int)strcspn(setting, "="), setting);
         setenv(name, setting + strlen(name) + 1, 1);

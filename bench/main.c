@@ -13,7 +13,7 @@ static const char usage[] =
     "Times KRT's cpu backend beside other OpenCL CPU runtimes, and checks that their results agree.\n"
     "By default it takes every folder bench/kernels*. Each folder gets a table, and so does each run of files.\n"
     "  --tables LIST    from kernels (the default), small (a hundredth of the work) and runtime\n"
-    "  --only LIST      from krt, pocl, pocl7 and intel\n"
+    "  --only LIST      from krt, pocl, pocl7, intel and precompiled; by default all but the last\n"
     "  --match PATTERN  only the rows whose name matches, such as 'matmul*' or 'start*'\n"
     "  --quick          one short round instead of three\n"
     "  --avx2           hold every runtime to AVX2\n"

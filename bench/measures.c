@@ -162,6 +162,8 @@ bool measure_runtime(const options *chosen, krt_text *report)
         {"threads: per `increment`, 8 callers", NULL, {"threads", TINY_KERNEL, "run", 8, SHARED_CACHE}},
         {"threads: per small `blackscholes`, 1 caller", NULL, {"threads", MEDIUM_KERNEL, "small", 1, SHARED_CACHE}},
         {"threads: per small `blackscholes`, 8 callers", NULL, {"threads", MEDIUM_KERNEL, "small", 8, SHARED_CACHE}},
+        {"crowded: the same, 4 processes", NULL, {"processes", MEDIUM_KERNEL, "small", 4, SHARED_CACHE}},
+        {"crowded: the same, every core also busy", NULL, {"busy", MEDIUM_KERNEL, "small", builders, SHARED_CACHE}},
         {"idle: processor time in half a second", NULL, {"idle", MEDIUM_KERNEL, "run", 500, SHARED_CACHE}},
     };
     bool right = true;

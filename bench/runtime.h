@@ -4,6 +4,9 @@
 
 #include "launch.h"
 
+/* If this names a file, KRT's worker runs that, as `krt compile` would embed it. */
+#define PRECOMPILE_VARIABLE "KRT_BENCH_PRECOMPILE"
+
 typedef struct runtime_job runtime_job;
 
 void runtime_open(void);

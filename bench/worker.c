@@ -14,6 +14,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define SAMPLES 3
@@ -121,6 +122,66 @@ static result throughput(void)
     return measured;
 }
 
+static void *spin(void *unused)
+{
+    while (timing_now_ms() < stop_ms)
+        continue;
+    return unused;
+}
+
+/* The mean time per launch while NUMBER other threads want the processors. */
+static result beside_busy_threads(void)
+{
+    result measured;
+    runtime_job *job = prepare(asked.source.data, false, &measured.checksum);
+    const double start = timing_now_ms();
+    stop_ms = start + THROUGHPUT_MS;
+    pthread_t thread;
+    for (unsigned i = 0; i < asked.number; i++)
+        if (pthread_create(&thread, NULL, spin, NULL) != 0)
+            die("cannot start %u threads", asked.number);
+    launch_until_stop(job);
+    measured.milliseconds = (timing_now_ms() - start) / launches;
+    return measured;
+}
+
+/* What NUMBER processes share. Each has a runtime of its own, which believes that it has every processor. */
+typedef struct crowd {
+    pthread_barrier_t ready;
+    _Atomic unsigned launches;
+} crowd;
+
+static crowd *others;
+
+static void fork_crowd(void)
+{
+    pthread_barrierattr_t shared;
+    others = mmap(NULL, sizeof *others, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (others == MAP_FAILED)
+        die("out of memory");
+    pthread_barrierattr_init(&shared);
+    pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
+    pthread_barrier_init(&others->ready, &shared, asked.number);
+    for (unsigned i = 1; i < asked.number; i++)
+        if (fork() == 0)
+            break;
+}
+
+/* The time per launch, over all processes together. Each of them reports it. */
+static result in_processes(void)
+{
+    result measured;
+    runtime_job *job = prepare(asked.source.data, false, &measured.checksum);
+    pthread_barrier_wait(&others->ready);
+    const double start = timing_now_ms();
+    stop_ms = start + THROUGHPUT_MS;
+    launch_until_stop(job);
+    others->launches += launches;
+    pthread_barrier_wait(&others->ready);
+    measured.milliseconds = (timing_now_ms() - start) / others->launches;
+    return measured;
+}
+
 static _Atomic unsigned next_program;
 static double program_checksums[PROGRAM_COUNT];
 
@@ -182,11 +243,12 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         result (*take)(void);
-    } measures[] = {{"buffers", on_buffers}, {"arrays", on_arrays},       {"first", first_result},
-                    {"threads", throughput}, {"programs", many_programs}, {"idle", idle}};
-    runtime_open();
+    } measures[] = {{"buffers", on_buffers},       {"arrays", on_arrays},       {"first", first_result},
+                    {"threads", throughput},       {"programs", many_programs}, {"idle", idle},
+                    {"busy", beside_busy_threads}, {"processes", in_processes}};
     if (argc == 1) {
         char text[512];
+        runtime_open();
         runtime_describe(text, sizeof text);
         printf("result: %s", text);
     } else if (argc != 5 || krt_read_file(argv[2], SIZE_MAX, &asked.source) != 0) {
@@ -199,8 +261,11 @@ int main(int argc, char **argv)
         asked.label = argv[3];
         asked.number = (unsigned)strtoul(argv[4], NULL, 10);
         launch_kernel_name(asked.path, asked.kernel, sizeof asked.kernel);
+        if (measures[i].take == in_processes)
+            fork_crowd();
+        runtime_open();
         const result measured = measures[i].take();
-        printf("result: %.17g %.17g %g", measured.milliseconds, measured.checksum, peak_megabytes());
+        printf("result: %.17g %.17g %g\n", measured.milliseconds, measured.checksum, peak_megabytes());
     }
     /* Some runtimes take long to shut down. */
     _exit(fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE);
