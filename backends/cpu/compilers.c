@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,7 +26,8 @@ typedef struct compiler {
         IDLE,
         BUSY
     } state;
-    krt_child child; /* Its pid is 0 once the process has detached. */
+    krt_child child;     /* Its pid is 0 once the process has detached. */
+    ino_t channel_inode; /* An application that closes every descriptor may get the channel's number for its own use. */
     uint64_t fresh_until;
 } compiler;
 
@@ -40,6 +42,24 @@ static struct {
     int error;
 } missing;
 
+static ino_t inode_of(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) == 0 ? status.st_ino : 0;
+}
+
+static bool has_channel(const compiler *self)
+{
+    return inode_of(self->child.channel) == self->channel_inode;
+}
+
+static void forget(compiler *self)
+{
+    if (self->state != ABSENT && has_channel(self))
+        krt_child_forget(&self->child);
+    self->state = ABSENT;
+}
+
 static void before_fork(void)
 {
     pthread_mutex_lock(&lock);
@@ -52,11 +72,8 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
-    for (unsigned i = 0; i < MAX_COMPILERS; i++) {
-        if (compilers[i].state != ABSENT)
-            krt_child_forget(&compilers[i].child);
-        compilers[i].state = ABSENT;
-    }
+    for (unsigned i = 0; i < MAX_COMPILERS; i++)
+        forget(&compilers[i]);
     generation++;
     pthread_cond_init(&changed, NULL);
     pthread_mutex_unlock(&lock);
@@ -160,11 +177,10 @@ static compiler *find_free(void)
     for (unsigned i = 0; i < MAX_COMPILERS && i <= cpu.machine.usable; i++) {
         compiler *candidate = &compilers[i];
         if (candidate->state == IDLE) {
-            if (krt_now_ns() < candidate->fresh_until &&
+            if (krt_now_ns() < candidate->fresh_until && has_channel(candidate) &&
                 poll(&(struct pollfd){.fd = candidate->child.channel, .events = POLLIN}, 1, 0) == 0)
                 return candidate;
-            krt_child_forget(&candidate->child);
-            candidate->state = ABSENT;
+            forget(candidate);
         }
         if (candidate->state == ABSENT && !absent)
             absent = candidate;
@@ -179,8 +195,10 @@ static int acquire(compiler **acquired)
     while (!(*acquired = find_free()))
         pthread_cond_wait(&changed, &lock);
     const int error = (*acquired)->state == ABSENT ? krt_child_start(&(*acquired)->child, arguments, NULL) : 0;
-    if (!error)
+    if (!error) {
+        (*acquired)->channel_inode = inode_of((*acquired)->child.channel);
         (*acquired)->state = BUSY;
+    }
     pthread_mutex_unlock(&lock);
     return error;
 }
@@ -212,6 +230,12 @@ static int dismiss(compiler *used, krt_text *last_words)
     return status;
 }
 
+static unsigned time_limit_seconds(void)
+{
+    const char *for_tests = secure_getenv("KRT_TEST_COMPILE_SECONDS");
+    return for_tests ? (unsigned)strtoul(for_tests, NULL, 10) : COMPILER_TIME_LIMIT_MS / 1000;
+}
+
 static krt_status out_of_memory(const char *subject)
 {
     return cpu.host->fail(KRT_ERROR_OUT_OF_MEMORY,
@@ -233,7 +257,7 @@ static krt_status explain_silence(compiler *used, int error, const char *subject
     else if (error == ETIMEDOUT)
         status = cpu.host->fail(KRT_ERROR_COMPILER_FAILED,
                                 "compiling %s took longer than the limit of %u seconds; make the kernel smaller",
-                                subject, COMPILER_TIME_LIMIT_MS / 1000);
+                                subject, time_limit_seconds());
     else if (WIFEXITED(exit_status) && WEXITSTATUS(exit_status) == STATUS_NOT_LOADED)
         status = cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE,
                                 "the kernel compiler does not start: %s; install the package clang-19", last_words);
@@ -279,7 +303,7 @@ krt_status cpu_compile(const message *request, const char *subject, message *rep
     int error = acquire(&used);
     if (error)
         return cannot_use(path, error);
-    const uint64_t deadline = krt_deadline_in_ms(COMPILER_TIME_LIMIT_MS);
+    const uint64_t deadline = krt_deadline_in_ms(time_limit_seconds() * UINT64_C(1000));
     error = message_send(&used->child, deadline, request);
     if (!error)
         error = message_receive(&used->child, deadline, reply);

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Later local sizes share code that takes any, so a program whose sizes keep changing stops compiling. */
@@ -36,6 +37,13 @@ static void write_unique_path(int descriptor, char path[LIBRARY_PATH_BYTES])
 /* From memory, since the cache may be on a disk that forbids running code. */
 static krt_status load_library(const char *name, const char *code, size_t bytes, cpu_variant *variant)
 {
+    struct rlimit limit;
+    /* The limit covers files in memory too, and a write past it would kill the process. */
+    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < bytes)
+        return cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE,
+                              "the code of kernel '%s' has %zu bytes, which is over the limit on file sizes; raise it "
+                              "with ulimit -f",
+                              name, bytes);
     char path[LIBRARY_PATH_BYTES];
     snprintf(path, 128, "krt-kernel-%s", name);
     const int descriptor = memfd_create(path, MFD_CLOEXEC);

@@ -1,9 +1,11 @@
 #include "resident.h"
 
 #include <dlfcn.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,6 +22,7 @@ static int run_in_fork(int argc, char **argv)
     const pid_t child = fork();
     if (child == 0) {
         close(RESIDENT_SOCKET);
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
         /* Not exit, whose destructors would copy most of the pages that the fork shares. */
         _exit(programs_main(argc, argv, environ));
     }
@@ -36,6 +39,8 @@ static int serve(int argc, char **argv, char **environment)
     static char *words[RESIDENT_PACKET_BYTES + 1];
     (void)environment;
     unsetenv("LD_PRELOAD");
+    /* A compiler that is killed cannot stop what it started. */
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
     for (;; argv = words) {
         const int status = run_in_fork(argc, argv);
         send(RESIDENT_SOCKET, &status, sizeof status, MSG_NOSIGNAL);
