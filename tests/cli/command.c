@@ -24,17 +24,15 @@ outcome run_words(int status, const char *const *words)
     return result;
 }
 
-void remove_compiler(const char *other)
+void remove_compiler(bool keep_pocl)
 {
     static const char cpu[] = KRT_PLUGIN_DIR "/cpu.so";
     assert_int_equal(krt_make_dirs(scratch_path("lib/krt")), 0);
     run_program(0, "/bin/cp", KRT_LIBRARY, "lib/");
     run_program(0, "/bin/cp", cpu, "lib/krt/");
-    if (other) {
-        char target[4096], link[64];
-        snprintf(target, sizeof target, KRT_PLUGIN_DIR "/%s.so", other);
-        snprintf(link, sizeof link, "lib/krt/%s.so", other);
-        assert_int_equal(symlink(target, link), 0);
+    if (keep_pocl) {
+        assert_int_equal(symlink(KRT_PLUGIN_DIR "/pocl.so", "lib/krt/pocl.so"), 0);
+        assert_int_equal(symlink(KRT_PLUGIN_DIR "/opencl", "lib/krt/opencl"), 0);
     }
     setenv("LD_LIBRARY_PATH", scratch_path("lib"), 1);
 }

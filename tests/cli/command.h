@@ -14,7 +14,7 @@ typedef struct outcome {
 #define krt(status, ...) run_program(status, KRT_COMMAND, __VA_ARGS__)
 outcome run_words(int status, const char *const *words);
 
-/* Has later programs load a copy of libkrt whose cpu backend has no compiler, beside only the backend `other`. */
-void remove_compiler(const char *other);
+/* Later programs load a copy of libkrt whose cpu backend has no compiler, and that has no other but perhaps pocl. */
+void remove_compiler(bool keep_pocl);
 
 #endif

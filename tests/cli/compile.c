@@ -54,7 +54,7 @@ static void typed_functions_run_the_kernels(void **state)
 static void they_need_no_compiler_and_no_cache_with_any_instruction_set(void **state)
 {
     (void)state;
-    remove_compiler(NULL);
+    remove_compiler(false);
     setenv("KRT_CACHE_DIR", "/dev/null/cache", 1);
     setenv("KRT_LOG", "info", 1);
     assert_contains(run_program(0, "/proc/self/exe", CHILD_OPTION).errors, "'add' (precompiled): vectorized",
@@ -68,7 +68,7 @@ static void they_need_no_compiler_and_no_cache_with_any_instruction_set(void **s
 static void precompiled_code_is_preferred_to_pocl(void **state)
 {
     (void)state;
-    remove_compiler("pocl");
+    remove_compiler(true);
     unsetenv("KRT_BACKEND");
     setenv("KRT_LOG", "info", 1);
     assert_contains(run_program(0, "/proc/self/exe", CHILD_OPTION).errors, "'add' (precompiled)");

@@ -46,7 +46,7 @@ static void a_gpu_that_fails_its_trial_is_rejected_with_a_fix(void **state)
                                            {"abort=clCreateContext", "SIGABRT"},
                                            {"exit=clBuildProgram", "exited"},
                                            {"abort=clGetDeviceIDs", "fake.icd"},
-                                           {"fail=clCreateContext:-33", "clCreateContext"}};
+                                           {"fail=clCreateContext:-33", "nvidia-smi"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         use_fake_gpu(cases[i][0]);
         assert_contains(krt(0, "doctor").output, "chosen    cpu ", "rejected  opencl ", cases[i][1], "fix: ");
@@ -74,7 +74,7 @@ static void it_fails_if_the_backend_asked_for_is_unusable(void **state)
 static void without_its_compiler_cpu_says_so_and_gives_way_to_pocl(void **state)
 {
     (void)state;
-    remove_compiler("pocl");
+    remove_compiler(true);
     assert_contains(krt(0, "doctor").output, "chosen    pocl ", "precompiled kernels only", "krt-cpu-compiler",
                     "fix: ");
     setenv("KRT_BACKEND", "cpu", 1);
