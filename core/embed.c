@@ -2,6 +2,7 @@
 
 #include "discovery.h"
 #include "errors.h"
+#include "fallback.h"
 #include "source.h"
 #include "source_file.h"
 
@@ -63,11 +64,6 @@ static void add_file(parcel *self, const char *path)
     const char *packed = pack_string(self, absolute ? absolute : path);
     krt_text_append(&self->files, (const void *)&packed, sizeof packed);
     free(absolute);
-}
-
-static bool precompiles(const krt_device_ops *ops)
-{
-    return ops->precompile != NULL;
 }
 
 static krt_status add_binaries(parcel *self, const krt_source *form)

@@ -110,6 +110,22 @@ static void consider(search *state, krt_device *device)
     krt_text_free(&refusal);
 }
 
+/* A backend that lacks its compiler ranks itself last, but runs precompiled code as fast as ever. */
+static void consider_after_precompiled(search *state, krt_device *device)
+{
+    krt_device *native = NULL;
+    objection against;
+    if (state->plan.has_binaries && !state->plan.need && device->info.rank < KRT_RANK_NATIVE_CPU)
+        state->status = next_able_device(precompiles, NULL, &native);
+    if (native && !is_over(state) && native->owner->allowed && native->owner->preference <= device->owner->preference) {
+        state->status = judge_device(native, NULL, &against);
+        if (state->status == KRT_OK && !against.reason[0])
+            consider(state, native);
+    }
+    if (!is_over(state))
+        consider(state, device);
+}
+
 static void search_by_rank(search *state)
 {
     krt_device *device = NULL;
@@ -120,7 +136,7 @@ static void search_by_rank(search *state)
             return;
         state->status = judge_device(device, state->plan.need, &against);
         if (state->status == KRT_OK && !against.reason[0])
-            consider(state, device);
+            consider_after_precompiled(state, device);
     }
 }
 
@@ -131,7 +147,7 @@ static void search_by_score(search *state)
     state->status = rank_devices(state->plan.need, &standings, &count);
     for (size_t i = 0; i < count && !is_over(state); i++)
         if (!standings[i].against.reason[0])
-            consider(state, standings[i].device);
+            consider_after_precompiled(state, standings[i].device);
     free(standings);
 }
 
@@ -235,7 +251,8 @@ static krt_status finish_search(search *state)
         state->status = state->detours ? fail_with_detours(state->detours) : fail_with_explanation(state->plan.need);
     } else if (state->status == KRT_OK) {
         report(state);
-        if (!state->plan.need && !state->detours && !state->plan.devices && !state->used_last_resort)
+        if (!state->plan.need && !state->detours && !state->plan.devices && !state->used_last_resort &&
+            !state->plan.has_binaries)
             favourite = state->last;
     }
     while (state->detours) {

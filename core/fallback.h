@@ -30,6 +30,11 @@ static inline krt_status note_unavailable(krt_status status, setback *why)
     return status;
 }
 
+static inline bool precompiles(const krt_device_ops *ops)
+{
+    return ops->precompile != NULL;
+}
+
 /* A task, and where it may go. */
 typedef struct itinerary {
     device_task *task;
@@ -38,6 +43,7 @@ typedef struct itinerary {
     size_t device_count;
     const krt_need *need;     /* Or NULL. With `devices`, it only explains why there are none. */
     device_task *last_resort; /* Or NULL. Gets the device that runs C functions, if no other will do. */
+    bool has_binaries;        /* The program is embedded with precompiled code. */
 } itinerary;
 
 /* Runs the task on `device`, or with NULL on each candidate in turn until one has no setback. */

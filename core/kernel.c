@@ -79,7 +79,7 @@ static krt_status place_source(const krt_kernel_spec *spec, krt_kernel *kernel)
                     kernel->name);
     kernel->may_move = true;
     return move_task(NULL, &(itinerary){start_there, kernel, kernel->devices, kernel->device_count, spec->need,
-                                        kernel->function ? start_as_function : NULL});
+                                        kernel->function ? start_as_function : NULL, spec->embedded != NULL});
 }
 
 /* Where no backend runs functions, one that is only an alternative is dropped. */

@@ -49,7 +49,10 @@ static krt_status place_program(unit *self, krt_device *pinned, krt_program **re
     if (*result)
         return KRT_OK;
     placement place = {.unit = self};
-    const krt_status status = run_task(pinned, build_there, &place);
+    const krt_status status =
+        pinned || !self->source.form.binary_count
+            ? run_task(pinned, build_there, &place)
+            : move_task(NULL, &(itinerary){.task = build_there, .context = &place, .has_binaries = true});
     if (status != KRT_OK)
         return status;
 

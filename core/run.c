@@ -98,7 +98,8 @@ static krt_status act_anywhere(const krt_step *step, run_action *action, void *c
         return first.status;
     attempt again = {step, action, context, first.why != SETBACK_SIZE};
     return move_task(&first, &(itinerary){try_there, &again, kernel->devices, kernel->device_count, NULL,
-                                          kernel->function ? try_function : NULL});
+                                          kernel->function ? try_function : NULL,
+                                          kernel->unit && kernel->unit->source.form.binary_count});
 }
 
 krt_status run_step(const krt_step *step, krt_profile *profile)
