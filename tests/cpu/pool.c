@@ -116,6 +116,27 @@ static void callers_share_the_pool(void **state)
     }
 }
 
+static void dawdle_then_meet(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    if (begin)
+        meet(context, begin, end, worker);
+    else
+        usleep(20000);
+}
+
+/* It would never end on one thread. */
+static void a_job_that_was_cheap_last_time_is_shared_when_it_is_not(void **state)
+{
+    (void)state;
+    start_pool(0);
+    for (int round = 0; round < 5; round++) {
+        meeting all = {0};
+        pool_cost cost = 1;
+        pool_run(&(pool_job){dawdle_then_meet, &all, THREADS + 1, THREADS + 1, &cost});
+        assert_int_equal(all.arrived, THREADS);
+    }
+}
+
 static void workers_block_signals_and_round_to_nearest(void **state)
 {
     (void)state;
@@ -198,6 +219,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_task_runs_once),
         cmocka_unit_test(callers_share_the_pool),
+        cmocka_unit_test(a_job_that_was_cheap_last_time_is_shared_when_it_is_not),
         cmocka_unit_test(workers_block_signals_and_round_to_nearest),
         cmocka_unit_test(idle_workers_sleep_until_the_next_job),
         cmocka_unit_test(caller_works_alone_if_no_thread_starts),

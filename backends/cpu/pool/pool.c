@@ -32,6 +32,11 @@
 #define WAKE_WORTH_NS 40000.0F
 #define START_WORTH_NS 400000.0F
 
+#define SHORTEST_TICK_NS 0.2F
+#define SURPRISE_TICKS 4000u
+#define TIMED_ONE_IN 32u
+#define GOLDEN_RATIO UINT64_C(0x9E3779B97F4A7C15) /* Multiplying by it makes a random number of a time. */
+
 #define BUSY_SPIN_NS 4000
 #define SPIN_NS 60000
 
@@ -283,6 +288,34 @@ static bool share_out(const pool_job *job, uint32_t first, float work_ns, int64_
     return true;
 }
 
+/* Counts from 25 million to 5 billion a second, and is much quicker to read than the clock. */
+static uint64_t ticks(void)
+{
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#else
+    uint64_t count;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+    return count;
+#endif
+}
+
+/* Runs a job too small to be worth timing, unless its first piece belies that. Returns the number of tasks run. */
+static uint32_t run_untimed(const pool_job *job, uint32_t piece, float *work_ns)
+{
+    const uint64_t start = ticks();
+    if (start * GOLDEN_RATIO < UINT64_MAX / TIMED_ONE_IN)
+        return 0;
+    job->task(job->context, 0, piece, 0);
+    const uint64_t elapsed = ticks() - start;
+    if (elapsed > SURPRISE_TICKS) {
+        *work_ns = SHORTEST_TICK_NS * (float)elapsed * (float)(job->count - piece) / (float)piece;
+        return piece;
+    }
+    job->task(job->context, piece, job->count, 0);
+    return job->count;
+}
+
 /* Not inlined, so that none of its arithmetic moves out into the application's floating-point mode. */
 __attribute__((noinline)) static void run(const pool_job *job)
 {
@@ -295,20 +328,23 @@ __attribute__((noinline)) static void run(const pool_job *job)
      * stays alone times a first piece and thinks again, and goes on in pieces while much is left.
      */
     const uint32_t piece = (job->count - 1) / (4 * pool.settings.threads) + 1;
+    float work_ns = atomic_load_explicit(job->cost, memory_order_relaxed) * (float)job->units;
+    const uint32_t first = work_ns > 0 && work_ns < THREAD_WORTH_NS ? run_untimed(job, piece, &work_ns) : 0;
+    if (first == job->count)
+        return;
     const int64_t start = now_ns();
     int64_t now = start;
-    float work_ns = atomic_load_explicit(job->cost, memory_order_relaxed) * (float)job->units;
-    for (uint32_t done = 0; done < job->count;) {
-        const bool reconsider = !done || work_ns >= WAKE_WORTH_NS;
+    for (uint32_t done = first; done < job->count;) {
+        const bool reconsider = done == first || work_ns >= WAKE_WORTH_NS;
         if (reconsider && share_out(job, done, work_ns, now))
             return;
         const uint32_t end = reconsider ? smaller(done + piece, job->count) : job->count;
         job->task(job->context, done, end, 0);
         done = end;
         now = now_ns();
-        work_ns = (float)(now - start) * (float)(job->count - done) / (float)done;
+        work_ns = (float)(now - start) * (float)(job->count - done) / (float)(done - first);
     }
-    record_cost(job, now - start, job->count);
+    record_cost(job, now - start, job->count - first);
 }
 
 void pool_run(const pool_job *job)
