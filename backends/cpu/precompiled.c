@@ -55,7 +55,9 @@ static int suitability(const krt_cpu_variant *offered, const krt_cpu_variant *wa
     if ((offered->facts & ~wanted->facts) ||
         (knows_local && memcmp(offered->local, wanted->local, sizeof offered->local) != 0))
         return 0;
-    return 1 + 32 * knows_local + __builtin_popcount(offered->facts);
+    const bool suits_rows = !((offered->narrow_axes ^ wanted->narrow_axes) & 1);
+    const int axes_suited = 3 - __builtin_popcount(offered->long_axes ^ wanted->long_axes);
+    return 1 + 256 * knows_local + 64 * axes_suited + 32 * suits_rows + __builtin_popcount(offered->facts);
 }
 
 message_field cpu_embedded_code(const krt_source *source, const char *name, const krt_cpu_variant *wanted)
@@ -89,14 +91,15 @@ static void add_order(orders *all, order like, uint32_t facts, const uint32_t lo
 
 static void order_variants(orders *all, const image_kernel *kernel, const cpu_target *target)
 {
-    static const uint32_t facts[] = {0, KRT_CPU_COMPACT, USUAL_FACTS, USUAL_FACTS | KRT_CPU_EXCEEDS_CACHE};
+    static const uint32_t facts[] = {0, KRT_CPU_COMPACT, USUAL_FACTS, USUAL_FACTS | KRT_CPU_EXCEEDS_CACHE,
+                                     KRT_CPU_DISJOINT | KRT_CPU_EXCEEDS_CACHE};
     /* By dimensions: the local sizes that kernels for GPUs are launched with most. */
     static const uint32_t usual_locals[3][5][3] = {{{32, 1, 1}, {64, 1, 1}, {128, 1, 1}, {256, 1, 1}},
                                                    {{8, 8, 1}, {16, 16, 1}, {32, 8, 1}, {32, 32, 1}},
                                                    {{4, 4, 4}, {8, 8, 4}, {8, 8, 8}}};
-    const order like = {.name = all->program->image + kernel->name,
-                        .target = *target,
-                        .variant.long_axes = (1u << kernel->dimensions) - 1};
+    order like = {.name = all->program->image + kernel->name,
+                  .target = *target,
+                  .variant.long_axes = (1u << kernel->dimensions) - 1};
     uint32_t required[3] = {0};
     for (int axis = 0; axis < 3 && kernel->uses_group; axis++)
         required[axis] = (uint32_t)kernel->required_local[axis];
@@ -105,6 +108,16 @@ static void order_variants(orders *all, const image_kernel *kernel, const cpu_ta
         add_order(all, like, facts[i], i ? required : (uint32_t[3]){0});
     for (size_t i = 0; kernel->uses_group && !required[0] && usual_locals[kernel->dimensions - 1][i][0]; i++)
         add_order(all, like, USUAL_FACTS, usual_locals[kernel->dimensions - 1][i]);
+    if (kernel->uses_group)
+        return;
+    order narrow = like;
+    narrow.variant.narrow_axes = like.variant.long_axes;
+    add_order(all, narrow, USUAL_FACTS, required);
+    /* A single row or column. */
+    for (unsigned axis = 0; axis < kernel->dimensions && kernel->dimensions > 1; axis++) {
+        like.variant.long_axes = 1u << axis;
+        add_order(all, like, USUAL_FACTS, required);
+    }
 }
 
 static krt_status fill_order(const cpu_program *program, order *each)
@@ -131,6 +144,19 @@ static void fill_orders(void *context, uint32_t begin, uint32_t end, uint32_t wo
         begin++;
 }
 
+/* Many facts make no difference to a given kernel. The variant that assumes less then serves for both. */
+static bool is_redundant(const order *first, const order *self)
+{
+    const size_t skipped = sizeof self->variant;
+    for (const order *other = first; other < self; other++)
+        if (other->target.cpu == self->target.cpu && suitability(&other->variant, &self->variant) &&
+            other->variant.long_axes == self->variant.long_axes &&
+            other->variant.narrow_axes == self->variant.narrow_axes && other->code.length == self->code.length &&
+            memcmp(other->code.data + skipped, self->code.data + skipped, self->code.length - skipped) == 0)
+            return true;
+    return false;
+}
+
 static krt_status deliver(const orders *all, krt_binary_sink *sink)
 {
     order *list = (order *)all->list.data;
@@ -147,15 +173,16 @@ static krt_status deliver(const orders *all, krt_binary_sink *sink)
         /* An error belongs to its thread, so this one repeats what failed on another. */
         if (status == KRT_OK && !each->compiled)
             status = fill_order(all->program, each);
-        if (status == KRT_OK) {
+        if (status == KRT_OK && !is_redundant(list, each)) {
             write_tag(each->target.cpu, tag);
             sink->add(sink, &(krt_binary){tag, each->code.data, each->code.length});
             const char *remark = each->code.data + sizeof each->variant + strlen(each->name) + 1;
-            if (each->variant.facts == USUAL_FACTS && strncmp(remark, DECLINED, strlen(DECLINED)) == 0)
+            if (strncmp(remark, DECLINED, strlen(DECLINED)) == 0)
                 cpu.host->log(KRT_LOG_WARN, "cpu: kernel '%s' is %s", each->name, remark);
         }
-        krt_text_free(&each->code);
     }
+    for (order *each = list; each < list + count; each++)
+        krt_text_free(&each->code);
     return status;
 }
 
