@@ -1,0 +1,33 @@
+# Builds with KRT, or by itself against an installed one: cmake -S examples -B /tmp/examples
+cmake_minimum_required(VERSION 3.25)
+project(KRTExamples LANGUAGES C)
+if(PROJECT_IS_TOP_LEVEL)
+    find_package(KRT REQUIRED)
+endif()
+find_package(PNG REQUIRED)
+find_package(MPI QUIET COMPONENTS C)
+
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+function(add_example name)
+    add_executable(${name} ${name}.c)
+    target_compile_definitions(${name} PRIVATE KERNEL_DIR="${PROJECT_SOURCE_DIR}")
+    target_link_libraries(${name} PRIVATE KRT::krt m ${ARGN})
+endfunction()
+
+add_example(vector_add)
+add_example(mandelbrot PNG::PNG)
+add_example(life PNG::PNG)
+add_example(nbody)
+add_example(black_scholes)
+krt_add_kernels(black_scholes black_scholes.cl)
+add_example(blur PNG::PNG)
+add_example(matmul)
+add_example(rbm)
+add_example(conjugate_gradients)
+add_example(fluid PNG::PNG)
+if(MPI_FOUND)
+    add_example(mpi_heat MPI::MPI_C)
+endif()
+
+add_subdirectory(backend)
