@@ -67,3 +67,13 @@ ocl_code_text ocl_code(cl_int code)
             snprintf(result.text, sizeof result.text, "%s (%d)", codes[i].name, code);
     return result;
 }
+
+void ocl_append_binary(cl_program program, krt_text *text)
+{
+    size_t bytes = 0;
+    if (cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL) || !bytes)
+        return;
+    char *binary = krt_text_reserve(text, bytes);
+    if (binary && !cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL))
+        krt_text_set_length(text, text->length + bytes);
+}

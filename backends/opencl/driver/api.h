@@ -2,6 +2,8 @@
 #ifndef KRT_OPENCL_API_H
 #define KRT_OPENCL_API_H
 
+#include "support/text.h"
+
 #define CL_TARGET_OPENCL_VERSION 300
 #define CL_USE_DEPRECATED_OPENCL_1_2_APIS
 #include <CL/cl_icd.h>
@@ -33,6 +35,9 @@
     X(clEnqueueWriteBuffer)                                                                                            \
     X(clEnqueueCopyBuffer)                                                                                             \
     X(clEnqueueNDRangeKernel)                                                                                          \
+    X(clEnqueueMapBuffer)                                                                                              \
+    X(clEnqueueUnmapMemObject)                                                                                         \
+    X(clFlush)                                                                                                         \
     X(clFinish)                                                                                                        \
     X(clWaitForEvents)                                                                                                 \
     X(clGetEventInfo)                                                                                                  \
@@ -59,5 +64,8 @@ typedef struct ocl_code_text {
     char text[64];
 } ocl_code_text;
 ocl_code_text ocl_code(cl_int code);
+
+/* Appends a built program's binary, if the driver will give it. */
+void ocl_append_binary(cl_program program, krt_text *text);
 
 #endif

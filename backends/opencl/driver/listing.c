@@ -115,11 +115,11 @@ static void read_kind(reader from)
     cl_bool unified = CL_FALSE;
     REQUIRED(CL_DEVICE_TYPE, type);
     OPTIONAL(CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
+    info->host_memory = unified || (type & CL_DEVICE_TYPE_CPU);
     if (type & CL_DEVICE_TYPE_CPU) {
         facts->is_pocl_cpu = facts->platform->is_pocl;
         info->kind = KRT_KIND_CPU;
         info->rank = facts->is_pocl_cpu ? KRT_RANK_POCL : KRT_RANK_VENDOR_CPU;
-        info->host_memory = facts->is_pocl_cpu;
     } else if (type & CL_DEVICE_TYPE_GPU) {
         info->kind = unified ? KRT_KIND_INTEGRATED_GPU : KRT_KIND_DISCRETE_GPU;
         info->rank = unified ? KRT_RANK_INTEGRATED_GPU : KRT_RANK_DISCRETE_GPU;
@@ -199,6 +199,7 @@ static void read_platform(ocl_listing *listing, ocl_platform *platform)
     const char *suffix = string_of(listing, platform->id, false, CL_PLATFORM_ICD_SUFFIX_KHR);
     platform->is_pocl = strcasecmp(suffix, "POCL") == 0;
     platform->is_mesa = strcasecmp(suffix, "MESA") == 0;
+    platform->is_nvidia = strcasecmp(suffix, "NV") == 0;
 
     cl_device_id ids[MAX_DEVICES] = {0};
     cl_uint count = 0;
@@ -225,6 +226,18 @@ static bool is_listed(const ocl_listing *listing, cl_platform_id id)
     return false;
 }
 
+/* The loader that comes with CUDA cuts OCL_ICD_FILENAMES up in place, and child processes would see one driver. */
+static cl_int get_platforms(cl_platform_id ids[MAX_PLATFORMS], cl_uint *count)
+{
+    char *names = getenv("OCL_ICD_FILENAMES");
+    const size_t length = names ? strlen(names) : 0;
+    const cl_int status = cl.clGetPlatformIDs(MAX_PLATFORMS, ids, count);
+    for (size_t i = 0; i < length; i++)
+        if (!names[i])
+            names[i] = ':';
+    return status;
+}
+
 void ocl_list(ocl_listing *listing)
 {
     *listing = (ocl_listing){.platforms = calloc(MAX_PLATFORMS, sizeof(ocl_platform))};
@@ -234,7 +247,7 @@ void ocl_list(ocl_listing *listing)
     }
     cl_platform_id ids[MAX_PLATFORMS] = {0};
     cl_uint count = 0;
-    listing->status = noted(listing, cl.clGetPlatformIDs(MAX_PLATFORMS, ids, &count));
+    listing->status = noted(listing, get_platforms(ids, &count));
     for (size_t i = 0; !listing->status && i < count && i < MAX_PLATFORMS && ids[i]; i++) {
         /* ocl-icd lists a driver once for each file that names it. */
         if (is_listed(listing, ids[i]))
@@ -255,4 +268,10 @@ void ocl_listing_free(ocl_listing *listing)
     free(listing->platforms);
     free(listing->devices);
     *listing = (ocl_listing){0};
+}
+
+cl_context ocl_create_context(const ocl_facts *facts, cl_int *code)
+{
+    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)facts->platform->id, 0};
+    return cl.clCreateContext(properties, 1, &facts->id, NULL, NULL, code);
 }

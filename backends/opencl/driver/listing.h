@@ -17,7 +17,7 @@ typedef struct ocl_platform {
     cl_platform_id id;
     const char *name;
     const char *version;
-    bool is_pocl, is_mesa;
+    bool is_pocl, is_mesa, is_nvidia;
     size_t device_count;
     cl_int status; /* Of clGetDeviceIDs. */
 } ocl_platform;
@@ -51,5 +51,7 @@ typedef struct ocl_listing {
 /* Starts every driver, which may crash or hang. No string in the result is NULL. */
 void ocl_list(ocl_listing *listing);
 void ocl_listing_free(ocl_listing *listing);
+
+cl_context ocl_create_context(const ocl_facts *facts, cl_int *code);
 
 #endif

@@ -12,8 +12,8 @@ static void enqueue_fill(ocl_work *work, cl_mem buffer, size_t offset, size_t by
                          size_t pattern_bytes)
 {
     if (!work->code)
-        work->code = cl.clEnqueueFillBuffer(work->queue->handle, buffer, pattern, pattern_bytes, offset, bytes, 0, NULL,
-                                            ocl_work_next_event(work));
+        ocl_work_note(work, cl.clEnqueueFillBuffer(work->queue->handle, buffer, pattern, pattern_bytes, offset, bytes,
+                                                   0, NULL, ocl_work_next_event(work)));
 }
 
 static void enqueue_zeros(ocl_work *work, cl_mem buffer, size_t bytes)
@@ -33,31 +33,44 @@ static void enqueue_zeros(ocl_work *work, cl_mem buffer, size_t bytes)
         ocl_work_copy(work, buffer, done, done < bytes - done ? done : bytes - done, buffer, 0);
 }
 
+static cl_int allocate(ocl_work *work, ocl_buffer *buffer, const void *initial)
+{
+    buffer->handle = cl.clCreateBuffer(work->device->context, CL_MEM_READ_WRITE, buffer->bytes, NULL, &work->code);
+    const bool created = !work->code;
+    /* Most drivers find the memory only now, at the first use. */
+    if (initial) {
+        ocl_work_expect(work, buffer->bytes, 0);
+        ocl_work_upload(work, buffer->handle, 0, buffer->bytes, initial);
+    } else {
+        enqueue_zeros(work, buffer->handle, buffer->bytes);
+    }
+    ocl_work_wait(work);
+    if (work->code && created)
+        cl.clReleaseMemObject(buffer->handle);
+    return work->code;
+}
+
 krt_status ocl_create_buffer(void *device, size_t bytes, const void *initial, void **buffer)
 {
     ocl_buffer *created = calloc(1, sizeof *created);
-    if (!created)
-        return ocl_no_memory("creating a buffer");
     ocl_work work;
-    const krt_status status = ocl_work_begin(&work, device);
-    if (status) {
+    const krt_status status = created ? ocl_work_begin(&work, device) : ocl_no_memory("creating a buffer");
+    if (status || !created) {
         free(created);
         return status;
     }
     created->bytes = bytes;
-    cl_mem handle = cl.clCreateBuffer(work.device->context, CL_MEM_READ_WRITE, bytes, NULL, &work.code);
-    created->handle = work.code ? NULL : handle;
-    /* Most drivers find the memory only now, at the first use. */
-    if (initial)
-        ocl_work_upload(&work, handle, 0, bytes, initial);
-    else
-        enqueue_zeros(&work, handle, bytes);
+    if (allocate(&work, created, initial) && ocl_is_full(device, work.code)) {
+        ocl_sweep_now(device);
+        work.code = CL_SUCCESS;
+        allocate(&work, created, initial);
+    }
     const cl_int code = ocl_work_end(&work);
     if (!code) {
         *buffer = created;
         return KRT_OK;
     }
-    ocl_release_buffer(device, created);
+    free(created);
     return ocl_is_full(device, code) ? ocl_device_full(device, bytes, code)
                                      : ocl_driver_failed(device, "creating a buffer", code);
 }
@@ -66,7 +79,9 @@ void ocl_release_buffer(void *device, void *buffer)
 {
     (void)device;
     ocl_buffer *released = buffer;
-    if (released->handle && ocl_try_enter()) {
+    if (ocl_try_enter()) {
+        for (size_t i = 0; i < released->slice_count; i++)
+            cl.clReleaseMemObject(released->slices[i].handle);
         cl.clReleaseMemObject(released->handle);
         ocl_leave();
     }
@@ -93,6 +108,7 @@ krt_status ocl_read(void *device, void *buffer, size_t offset, size_t bytes, voi
     const krt_status status = ocl_work_begin(&work, device);
     if (status)
         return status;
+    ocl_work_expect(&work, 0, bytes);
     ocl_work_download(&work, handle_of(buffer), offset, bytes, to);
     return finish(&work, "reading a buffer", bytes);
 }
@@ -104,6 +120,7 @@ krt_status ocl_write(void *device, void *buffer, size_t offset, size_t bytes, co
     const krt_status status = ocl_work_begin(&work, device);
     if (status)
         return status;
+    ocl_work_expect(&work, bytes, 0);
     ocl_work_upload(&work, handle_of(buffer), offset, bytes, from);
     return finish(&work, "writing a buffer", bytes);
 }

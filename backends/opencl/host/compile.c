@@ -3,10 +3,12 @@
 #include "support/clock.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-static cl_int build(ocl_device *device, const krt_source *source, cl_program program)
+/* The caller frees the result, which is NULL if memory ran out. */
+static char *options_for(const ocl_device *device, const krt_source *source)
 {
     krt_text options = {0};
     krt_text_add(&options, source->options);
@@ -19,25 +21,7 @@ static cl_int build(ocl_device *device, const krt_source *source, cl_program pro
         const char *quote = strchr(source->include_dirs[i], ' ') ? "\"" : "";
         krt_text_printf(&options, " -I %s%s%s", quote, source->include_dirs[i], quote);
     }
-    const cl_int status =
-        options.failed ? CL_OUT_OF_HOST_MEMORY
-                       : cl.clBuildProgram(program, 1, &device->facts->id, krt_text_string(&options), NULL, NULL);
-    krt_text_free(&options);
-    return status;
-}
-
-cl_int ocl_compile(ocl_device *device, const krt_source *source, const char *appendix, cl_program *program)
-{
-    /* NVIDIA's own cache looks at the text alone, and would miss a change in a file that it includes. */
-    char stamp[64] = "\n";
-    if (!source->cacheable)
-        snprintf(stamp, sizeof stamp, "\n\n/* %d %llu */\n", (int)getpid(), (unsigned long long)krt_now_ns());
-    const char *strings[] = {*source->text ? source->text : "\n", stamp, appendix};
-    cl_int status = CL_SUCCESS;
-    *program = cl.clCreateProgramWithSource(device->context, *appendix ? 3 : 2, strings, NULL, &status);
-    if (status)
-        *program = NULL;
-    return status ? status : build(device, source, *program);
+    return krt_text_take(&options);
 }
 
 cl_program ocl_build_binary(ocl_device *device, const krt_source *source, const void *binary, size_t bytes)
@@ -49,10 +33,52 @@ cl_program ocl_build_binary(ocl_device *device, const krt_source *source, const 
         cl.clCreateProgramWithBinary(device->context, 1, &device->facts->id, &bytes, binaries, &accepted, &status);
     if (status || !program)
         return NULL;
-    if (!accepted && !build(device, source, program))
-        return program;
-    cl.clReleaseProgram(program);
-    return NULL;
+    char *options = options_for(device, source);
+    const bool built = options && !accepted && !cl.clBuildProgram(program, 1, &device->facts->id, options, NULL, NULL);
+    free(options);
+    if (!built)
+        cl.clReleaseProgram(program);
+    return built ? program : NULL;
+}
+
+static cl_int compile_here(const ocl_device *device, const char *text, const char *options, cl_program *program)
+{
+    cl_int status = CL_SUCCESS;
+    cl_program created = cl.clCreateProgramWithSource(device->context, 1, &text, NULL, &status);
+    *program = status ? NULL : created;
+    return status ? status : cl.clBuildProgram(created, 1, &device->facts->id, options, NULL, NULL);
+}
+
+/* What fails in a builder is compiled again here, for the real cause and the log. */
+static cl_int compile_anywhere(ocl_device *device, const krt_source *source, const char *text, const char *options,
+                               cl_program *program)
+{
+    ocl_builder *builder = ocl_take_compiler(device);
+    krt_text binary = {0};
+    if (builder && ocl_compile_in_builder(builder, text, options, &binary))
+        *program = ocl_build_binary(device, source, binary.data, binary.length);
+    krt_text_free(&binary);
+    const cl_int status = *program ? CL_SUCCESS : compile_here(device, text, options, program);
+    ocl_return_compiler(device, builder);
+    return status;
+}
+
+cl_int ocl_compile(ocl_device *device, const krt_source *source, const char *appendix, cl_program *program)
+{
+    /* NVIDIA's own cache looks at the text alone, and would miss a change in a file that it includes. */
+    char stamp[64] = "\n";
+    if (!source->cacheable)
+        snprintf(stamp, sizeof stamp, "\n\n/* %d %llu */\n", (int)getpid(), (unsigned long long)krt_now_ns());
+    char *text = krt_format("%s%s%s", source->text, stamp, appendix);
+    char *options = options_for(device, source);
+    cl_int status = CL_OUT_OF_HOST_MEMORY;
+    *program = NULL;
+    if (text && options)
+        status = device->facts->platform->is_nvidia ? compile_anywhere(device, source, text, options, program)
+                                                    : compile_here(device, text, options, program);
+    free(text);
+    free(options);
+    return status;
 }
 
 static cl_int read_log(const ocl_device *device, cl_program program, krt_text *log)

@@ -29,9 +29,8 @@ static krt_status create_context(void *argument)
 {
     ocl_device *device = argument;
     const ocl_facts *facts = device->facts;
-    const cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)facts->platform->id, 0};
     cl_int code = CL_SUCCESS;
-    device->context = cl.clCreateContext(properties, 1, &facts->id, NULL, NULL, &code);
+    device->context = ocl_create_context(facts, &code);
     if (code || !device->context)
         return explain_refusal(facts, "context", code);
     code = create_queue(device, &device->queues[0]);
@@ -110,4 +109,6 @@ const krt_device_ops ocl_device_ops = {
     .copy = ocl_copy,
     .fill = ocl_fill,
     .launch = ocl_launch,
+    .wait = ocl_wait,
+    .prepare = ocl_prepare,
 };

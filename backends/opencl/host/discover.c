@@ -39,6 +39,7 @@ static krt_status start_drivers(void *unused)
     for (size_t i = 0; i < listing.device_count; i++) {
         devices[i].facts = &listing.devices[i];
         pthread_mutex_init(&devices[i].lock, NULL);
+        pthread_cond_init(&devices[i].builders.changed, NULL);
     }
     ocl_delay_exit();
     return KRT_OK;

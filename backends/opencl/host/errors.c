@@ -2,6 +2,7 @@
 #include "backends/opencl/host/host.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
 
 const krt_host *ocl_host;
@@ -17,6 +18,16 @@ static bool earlier_fault(ocl_device *device, char kernel[OCL_NAME_TEXT])
     memcpy(kernel, device->faulted_kernel, OCL_NAME_TEXT);
     pthread_mutex_unlock(&device->lock);
     return *kernel;
+}
+
+void ocl_note_fault(ocl_device *device, const char *kernel)
+{
+    if (!kernel && !device->has_faulted)
+        return;
+    pthread_mutex_lock(&device->lock);
+    snprintf(device->faulted_kernel, sizeof device->faulted_kernel, "%s", kernel ? kernel : "");
+    device->has_faulted = kernel != NULL;
+    pthread_mutex_unlock(&device->lock);
 }
 
 krt_status ocl_driver_failed(ocl_device *device, const char *doing, cl_int code)

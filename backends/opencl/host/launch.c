@@ -1,69 +1,71 @@
 /* launch.c: puts a kernel's memory on the device, runs it, and brings the results back only if it ran. */
 #include "backends/opencl/host/program.h"
 #include "backends/opencl/host/work.h"
-#include "backends/pocl/preconditions.h"
-#include "support/clock.h"
 
-#include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 
-enum {
-    GOOD_GROUP_ITEMS = 256
-};
-
-typedef enum stage {
+typedef enum step {
     PLACING,
     ENQUEUEING,
     RUNNING,
-    COLLECTING,
-} stage;
-
-typedef struct placed {
-    cl_mem handle;
-    bool is_copy;
-} placed;
+} step;
 
 typedef struct run {
-    ocl_work work;
+    ocl_work *work;
     ocl_kernel *kernel;
     const krt_launch *launch;
-    stage stage; /* Stays where the first failure was. */
+    step step; /* Stays where the first failure was. */
     uint64_t lap_start;
-    placed memories[KRT_MAX_PARAMS];
+    cl_mem handles[KRT_MAX_PARAMS];
+    bool is_copy[KRT_MAX_PARAMS];
 } run;
 
-static placed place_array(run *job, const krt_memory *memory)
+/* Launches that share one wait. Core keeps their kernels alive until then. */
+typedef struct chain {
+    ocl_work work;
+    bool lent_sigfpe;
+    const char *last_kernel; /* NULL until one is enqueued. */
+} chain;
+
+/* ---- Memory ---- */
+
+static bool can_use_in_place(const run *job, const krt_memory *memory)
 {
-    ocl_work *work = &job->work;
-    if (work->device->facts->info.host_memory && (uintptr_t)memory->host % job->kernel->program->alignment == 0)
-        return (placed){ocl_work_wrap(work, memory->host, memory->bytes, memory->written), false};
-    cl_mem copy = ocl_work_scratch(work, memory->bytes);
-    if (memory->copy_in)
-        ocl_work_upload(work, copy, 0, memory->bytes, memory->host);
-    return (placed){copy, true};
+    const ocl_facts *facts = job->work->device->facts;
+    if (memory->buffer)
+        return memory->offset % facts->alignment == 0;
+    return facts->info.host_memory && (uintptr_t)memory->host % job->kernel->program->alignment == 0;
 }
 
-static placed place_slice(run *job, const krt_memory *memory)
+static cl_mem place(ocl_work *work, const krt_memory *memory, bool is_copy)
 {
-    ocl_work *work = &job->work;
-    const ocl_buffer *buffer = memory->buffer;
-    if (memory->bytes == buffer->bytes)
-        return (placed){buffer->handle, false};
-    if (memory->offset % work->device->facts->alignment == 0)
-        return (placed){ocl_work_part(work, buffer->handle, memory->offset, memory->bytes), false};
+    ocl_buffer *buffer = memory->buffer;
+    if (!is_copy && buffer)
+        return memory->bytes == buffer->bytes ? buffer->handle
+                                              : ocl_work_slice(work, buffer, memory->offset, memory->bytes);
+    if (!is_copy)
+        return ocl_work_wrap(work, memory->host, memory->bytes, memory->written);
     cl_mem copy = ocl_work_scratch(work, memory->bytes);
-    ocl_work_copy(work, copy, 0, memory->bytes, buffer->handle, memory->offset);
-    return (placed){copy, true};
+    if (buffer)
+        ocl_work_copy(work, copy, 0, memory->bytes, buffer->handle, memory->offset);
+    else if (memory->copy_in)
+        ocl_work_upload(work, copy, 0, memory->bytes, memory->host);
+    return copy;
 }
 
 static void place_memories(run *job)
 {
+    const krt_memory *memories = job->launch->memories;
+    size_t upload_bytes = 0;
+    size_t download_bytes = 0;
     for (size_t i = 0; i < job->launch->memory_count; i++) {
-        const krt_memory *memory = &job->launch->memories[i];
-        if (memory->bytes == 0)
-            job->memories[i] = (placed){NULL, false};
-        else
-            job->memories[i] = memory->buffer ? place_slice(job, memory) : place_array(job, memory);
+        upload_bytes += memories[i].host && memories[i].copy_in ? memories[i].bytes : 0;
+        download_bytes += memories[i].host && memories[i].copy_out ? memories[i].bytes : 0;
+    }
+    ocl_work_expect(job->work, upload_bytes, download_bytes);
+    for (size_t i = 0; i < job->launch->memory_count; i++) {
+        job->is_copy[i] = memories[i].bytes && !can_use_in_place(job, &memories[i]);
+        job->handles[i] = memories[i].bytes ? place(job->work, &memories[i], job->is_copy[i]) : NULL;
     }
 }
 
@@ -72,153 +74,212 @@ static void collect_results(run *job)
     for (size_t i = 0; i < job->launch->memory_count; i++) {
         const krt_memory *memory = &job->launch->memories[i];
         const ocl_buffer *buffer = memory->buffer;
-        cl_mem copy = job->memories[i].handle;
-        if (job->memories[i].is_copy && buffer && memory->written)
-            ocl_work_copy(&job->work, buffer->handle, memory->offset, memory->bytes, copy, 0);
-        else if (job->memories[i].is_copy && !buffer && memory->copy_out)
-            ocl_work_download(&job->work, copy, 0, memory->bytes, memory->host);
+        if (buffer && memory->written && job->is_copy[i])
+            ocl_work_copy(job->work, buffer->handle, memory->offset, memory->bytes, job->handles[i], 0);
+        else if (memory->host && memory->copy_out && job->is_copy[i])
+            ocl_work_download(job->work, job->handles[i], 0, memory->bytes, memory->host);
+        else if (memory->host && memory->copy_out)
+            ocl_work_publish(job->work, job->handles[i], memory->bytes);
     }
 }
 
-static cl_int set_argument(const run *job, cl_uint index)
+/* ---- Failures ---- */
+
+static bool has_changed_nothing(const run *job)
 {
-    const krt_binding *binding = &job->launch->bindings[index];
-    cl_kernel kernel = job->kernel->handle;
-    if (binding->kind == KRT_BIND_MEMORY)
-        return cl.clSetKernelArg(kernel, index, sizeof(cl_mem), (const void *)&job->memories[binding->memory].handle);
-    return cl.clSetKernelArg(kernel, index, binding->bytes, binding->kind == KRT_BIND_VALUE ? binding->value : NULL);
+    for (size_t i = 0; i < job->launch->memory_count && job->step == RUNNING; i++) {
+        const krt_memory *memory = &job->launch->memories[i];
+        if (memory->written && (memory->buffer || !job->is_copy[i]))
+            return false;
+    }
+    return !job->work->wrote_host;
 }
 
-/* NULL leaves it to a CPU driver, which knows its own vector width and threads. */
-static const size_t *local_size(const run *job, size_t local[3])
+static bool lacked_memory(const run *job)
 {
-    const krt_range *range = &job->launch->range;
-    const krt_info *info = &job->work.device->facts->info;
-    if (range->local[0])
-        return range->local;
-    if (info->kind == KRT_KIND_CPU)
-        return NULL;
-    const size_t allowed = job->kernel->max_group_items;
-    ocl_host->choose_local(range->global, info->max_local, allowed < GOOD_GROUP_ITEMS ? allowed : GOOD_GROUP_ITEMS,
-                           job->kernel->group_multiple, local);
-    return local;
+    const cl_int code = job->work->code;
+    return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || (job->step < RUNNING && ocl_is_full(job->work->device, code));
 }
 
-static void enqueue_kernel(run *job)
+/* Core puts the names of the kernels in front. */
+static krt_status explain_fault(ocl_device *device, const char *last_kernel, cl_int code)
 {
-    ocl_work *work = &job->work;
-    const krt_range *range = &job->launch->range;
-    size_t chosen[3] = {0};
-    const size_t *local = local_size(job, chosen);
-    pthread_mutex_lock(&job->kernel->lock);
-    for (cl_uint i = 0; i < job->launch->binding_count && !work->code; i++)
-        work->code = set_argument(job, i);
-    if (!work->code)
-        work->code = cl.clEnqueueNDRangeKernel(work->queue->handle, job->kernel->handle, range->dimensions,
-                                               range->offset, range->global, local, 0, NULL, ocl_work_next_event(work));
-    pthread_mutex_unlock(&job->kernel->lock);
-}
-
-/* pocl compiles a kernel again for each new shape of range, and aborts or skips the kernel if that fails. */
-static krt_status check_pocl(ocl_kernel *kernel, const krt_range *range)
-{
-    pocl_problem problem;
-    pthread_mutex_lock(&kernel->lock);
-    const bool ready =
-        memcmp(&kernel->last_range, range, offsetof(krt_range, dimensions)) == 0 || pocl_can_compile(&problem);
-    if (ready)
-        kernel->last_range = *range;
-    pthread_mutex_unlock(&kernel->lock);
-    return ready ? KRT_OK : ocl_host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, "%s; %s", problem.reason, problem.fix);
-}
-
-static void note_fault(ocl_device *device, const char *kernel)
-{
-    pthread_mutex_lock(&device->lock);
-    if (*kernel || *device->faulted_kernel)
-        snprintf(device->faulted_kernel, sizeof device->faulted_kernel, "%s", kernel);
-    pthread_mutex_unlock(&device->lock);
+    if (code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+        return ocl_driver_failed(device, "running it", code);
+    ocl_note_fault(device, last_kernel);
+    return ocl_host->fail(KRT_ERROR_DEVICE_FAILED,
+                          "it failed on %s after it had started: %s, so its results are not valid; check that it stays "
+                          "within the bounds of its arrays (KRT_CHECK=1 does), and that a display's watchdog does not "
+                          "stop it",
+                          device->facts->info.name, ocl_code(code).text);
 }
 
 static krt_status explain_failure(const run *job)
 {
-    ocl_device *device = job->work.device;
-    const char *name = device->facts->info.name;
-    const cl_int code = job->work.code;
-    uint64_t bytes = 0;
-    bool wrote_in_place = false;
-    for (size_t i = 0; i < job->launch->memory_count; i++) {
-        bytes += job->launch->memories[i].bytes;
-        wrote_in_place |= job->stage >= RUNNING && job->launch->memories[i].written && !job->memories[i].is_copy;
-    }
-    if (job->stage == PLACING && ocl_is_full(device, code))
-        return ocl_device_full(device, bytes, code);
-    if (code == CL_MEM_OBJECT_ALLOCATION_FAILURE) {
-        const krt_status status = ocl_device_full(device, bytes, code);
-        const bool untouched = job->stage != COLLECTING && !wrote_in_place;
-        return untouched ? status : ocl_host->fail(KRT_ERROR_DEVICE_FAILED, "%s", ocl_host->last_error());
-    }
-    if (job->stage == ENQUEUEING && (code == CL_INVALID_WORK_GROUP_SIZE || ocl_is_full(device, code)))
+    ocl_device *device = job->work->device;
+    const cl_int code = job->work->code;
+    const bool is_full = lacked_memory(job);
+    if (job->step == ENQUEUEING && (code == CL_INVALID_WORK_GROUP_SIZE || (is_full && code == CL_OUT_OF_RESOURCES)))
         return ocl_host->fail(KRT_ERROR_LIMIT,
-                              "%s lacks the registers or memory to start kernel '%s' on this range: %s; use a smaller "
+                              "%s lacks the registers or memory to start it on this range: %s; use a smaller "
                               "local size, or less local or private memory",
-                              name, job->kernel->name, ocl_code(code).text);
-    if (job->stage < RUNNING || code == CL_OUT_OF_HOST_MEMORY) {
-        char doing[2 * OCL_NAME_TEXT];
-        snprintf(doing, sizeof doing, "%s kernel '%s'", job->stage < RUNNING ? "starting" : "running",
-                 job->kernel->name);
-        return ocl_driver_failed(device, doing, code);
+                              device->facts->info.name, ocl_code(code).text);
+    if (is_full) {
+        uint64_t bytes = 0;
+        for (size_t i = 0; i < job->launch->memory_count; i++)
+            bytes += job->launch->memories[i].bytes;
+        const krt_status status = ocl_device_full(device, bytes, code);
+        return has_changed_nothing(job) ? status
+                                        : ocl_host->fail(KRT_ERROR_DEVICE_FAILED, "%s", ocl_host->last_error());
     }
-    note_fault(device, job->kernel->name);
-    return ocl_host->fail(KRT_ERROR_DEVICE_FAILED,
-                          "kernel '%s' failed on %s after it had started: %s, so its results are not valid; check that "
-                          "it stays within the bounds of its arrays, and that a display's watchdog does not stop it",
-                          job->kernel->name, name, ocl_code(code).text);
+    return job->step == RUNNING ? explain_fault(device, job->kernel->name, code)
+                                : ocl_driver_failed(device, "starting it", code);
 }
 
-/* Ends a stage, and returns how long it took. */
-static uint64_t advance(run *job, stage next)
+/* ---- Launches ---- */
+
+static void begin_step(run *job, step next)
 {
-    if (!job->work.code)
-        job->stage = next;
+    if (!job->work->code)
+        job->step = next;
+}
+
+/* In a timed run, waits and returns the time since the last lap. */
+static uint64_t lap(run *job)
+{
+    if (!job->lap_start)
+        return 0;
+    ocl_work_wait(job->work);
     const uint64_t start = job->lap_start;
-    job->lap_start = start ? krt_now_ns() : 0;
+    job->lap_start = krt_now_ns();
     return job->lap_start - start;
+}
+
+/* A failure of the driver is left in the work's `code`. */
+static krt_status submit(run *job, krt_completion *done)
+{
+    job->step = PLACING;
+    job->lap_start = done->timed ? krt_now_ns() : 0;
+    place_memories(job);
+    done->timings.copy_in = lap(job);
+
+    begin_step(job, ENQUEUEING);
+    uint64_t build_ns = 0;
+    const krt_status status = ocl_enqueue_kernel(job->work, job->kernel, job->launch, job->handles, &build_ns);
+    if (status)
+        return status;
+    begin_step(job, RUNNING);
+    done->timings.build += build_ns;
+    done->timings.run = done->timed ? lap(job) - build_ns : 0;
+
+    collect_results(job);
+    done->timings.copy_out = lap(job);
+    return KRT_OK;
+}
+
+static krt_status launch_and_wait(ocl_device *device, run *job, krt_completion *done)
+{
+    for (bool frugal = false;; frugal = true) {
+        krt_status status = ocl_work_begin(job->work, device);
+        if (status)
+            return status;
+        job->work->frugal = frugal;
+        const bool lent = ocl_lend_sigfpe(device);
+        status = submit(job, done);
+        const cl_int code = ocl_work_end(job->work);
+        ocl_return_sigfpe(lent);
+        if (!status && !code)
+            ocl_note_fault(device, NULL);
+        if (status || !code)
+            return status;
+        if (frugal || !lacked_memory(job) || !has_changed_nothing(job))
+            return explain_failure(job);
+        ocl_sweep_now(device);
+    }
+}
+
+/* ---- Chains ---- */
+
+static krt_status start_chain(ocl_device *device, krt_completion *done)
+{
+    chain *links = malloc(sizeof *links);
+    const krt_status status = links ? ocl_work_begin(&links->work, device) : ocl_no_memory("starting a job");
+    if (status) {
+        free(links);
+        return status;
+    }
+    links->last_kernel = NULL;
+    links->lent_sigfpe = ocl_lend_sigfpe(device);
+    done->pending = links;
+    return KRT_OK;
+}
+
+static krt_status explain_chain(const chain *links)
+{
+    return explain_fault(links->work.device, links->last_kernel, links->work.code);
+}
+
+/* A refused link may only be the first to hear of an earlier one's fault. If not, the chain stays sound. */
+static krt_status explain_link(chain *links, run *job)
+{
+    ocl_work *work = &links->work;
+    const cl_int refusal = work->code;
+    if (!work->has_failed_command)
+        work->code = CL_SUCCESS;
+    ocl_work_finish(work);
+    if (work->code && links->last_kernel)
+        return explain_chain(links);
+    work->code = refusal;
+    const krt_status status = explain_failure(job);
+    work->code = CL_SUCCESS;
+    ocl_free_blocks(work->spare_blocks);
+    work->spare_blocks = NULL;
+    return status;
+}
+
+static krt_status add_link(chain *links, run *job, krt_completion *done)
+{
+    ocl_work *work = job->work = &links->work;
+    for (bool retried = false; !work->code; retried = true) {
+        work->frugal = retried;
+        const krt_status status = submit(job, done);
+        if (job->step == RUNNING)
+            links->last_kernel = job->kernel->name;
+        ocl_work_recycle(work);
+        if (status || !work->code)
+            return status;
+        const bool may_retry = !retried && lacked_memory(job) && has_changed_nothing(job);
+        const krt_status failure = explain_link(links, job);
+        if (!may_retry)
+            return failure;
+        ocl_sweep_now(work->device);
+    }
+    return explain_chain(links);
+}
+
+krt_status ocl_wait(void *device, krt_completion *done)
+{
+    chain *links = done->pending;
+    const cl_int code = ocl_work_end(&links->work);
+    ocl_return_sigfpe(links->lent_sigfpe);
+    if (!code && links->last_kernel)
+        ocl_note_fault(device, NULL);
+    const krt_status status = code ? explain_chain(links) : KRT_OK;
+    free(links);
+    done->pending = NULL;
+    return status;
 }
 
 krt_status ocl_launch(void *device, void *kernel, const krt_launch *launch, krt_completion *done)
 {
     run job; /* Large, so not zeroed. */
-    ocl_work *work = &job.work;
-    krt_status status = ocl_work_begin(work, device);
-    if (status)
-        return status;
-    if (work->device->facts->platform->is_pocl && (status = check_pocl(kernel, &launch->range))) {
-        ocl_work_end(work);
-        return status;
-    }
     job.kernel = kernel;
     job.launch = launch;
-    job.stage = PLACING;
-    job.lap_start = done->timed ? krt_now_ns() : 0;
-
-    place_memories(&job);
-    if (done->timed)
-        ocl_work_wait(work);
-    done->timings.copy_in = advance(&job, ENQUEUEING);
-
-    const bool lent = ocl_lend_sigfpe();
-    enqueue_kernel(&job);
-    done->timings.run = advance(&job, RUNNING);
-    ocl_work_wait(work);
-    ocl_return_sigfpe(lent);
-    done->timings.run += advance(&job, COLLECTING);
-
-    collect_results(&job);
-    ocl_work_end(work);
-    done->timings.copy_out = advance(&job, COLLECTING);
-    if (work->code)
-        return explain_failure(&job);
-    note_fault(device, "");
-    return KRT_OK;
+    if (done->waited) {
+        ocl_work work;
+        job.work = &work;
+        return launch_and_wait(device, &job, done);
+    }
+    const krt_status status = done->pending ? KRT_OK : start_chain(device, done);
+    return status ? status : add_link(done->pending, &job, done);
 }

@@ -16,6 +16,7 @@ typedef struct build_job {
     ocl_device *device;
     const krt_source *source;
     ocl_program *program;
+    bool needs_catalog;
 } build_job;
 
 static krt_key cache_key(const build_job *job)
@@ -57,16 +58,6 @@ static bool load(const build_job *job)
     return program->handle || (binary_at == bytes && job->device->facts->is_pocl_cpu);
 }
 
-static void append_binary(cl_program program, krt_text *entry)
-{
-    size_t bytes = 0;
-    if (cl.clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof bytes, &bytes, NULL) || !bytes)
-        return;
-    char *binary = krt_text_reserve(entry, bytes);
-    if (binary && !cl.clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof binary, (void *)&binary, NULL))
-        krt_text_set_length(entry, entry->length + bytes);
-}
-
 static void store(const build_job *job)
 {
     const ocl_catalog *catalog = &job->program->catalog;
@@ -77,7 +68,7 @@ static void store(const build_job *job)
     krt_text_append(&entry, krt_text_string(&catalog->strings), catalog->strings.length);
     /* pocl keeps its own binaries. Asked for one, it would first compile every kernel for any local size. */
     if (!job->device->facts->is_pocl_cpu)
-        append_binary(job->program->handle, &entry);
+        ocl_append_binary(job->program->handle, &entry);
     if (!entry.failed)
         ocl_host->cache_store(cache_key(job), entry.data, entry.length);
     krt_text_free(&entry);
@@ -106,7 +97,7 @@ static krt_status run_build(void *argument)
                   job->source->name, job->device->facts->info.name);
     if (!program->handle)
         status = ocl_build_source(job->device, job->source, &program->handle);
-    if (!status && !program->catalog.entries.length && !program->catalog.entries.failed)
+    if (!status && job->needs_catalog && !program->catalog.entries.length && !program->catalog.entries.failed)
         status = ocl_make_catalog(job->device, job->source, program->handle, &program->catalog);
     if (!status)
         status = list_kernels(program);
@@ -115,30 +106,59 @@ static krt_status run_build(void *argument)
     return status;
 }
 
-krt_status ocl_build(void *device, const krt_source *source, krt_built *built)
+static krt_status build_once(build_job *job)
 {
-    build_job job = {device, source, NULL};
-    const ocl_facts *facts = job.device->facts;
+    const ocl_facts *facts = job->device->facts;
     pocl_problem problem;
     if (facts->platform->is_pocl && !pocl_can_compile(&problem))
         return ocl_host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, "%s; %s", problem.reason, problem.fix);
-    job.program = calloc(1, sizeof *job.program);
-    if (!job.program)
+    job->program = calloc(1, sizeof *job->program);
+    if (!job->program)
         return ocl_no_memory("building a program");
 
     /* A driver's LLVM starts at its first build, and sets its signal and exit handlers then. */
-    const bool first = !job.device->compiler_works;
-    const krt_status status = ocl_shielded(run_build, &job, first);
-    if (first && job.device->compiler_works)
+    const bool first = !job->device->compiler_works;
+    const krt_status status = ocl_shielded(run_build, job, first);
+    if (first && job->device->compiler_works)
         ocl_delay_exit();
-    if (status) {
-        ocl_release_program(device, job.program);
+    if (status)
+        ocl_release_program(job->device, job->program);
+    return status;
+}
+
+/* A program takes device memory too. */
+static krt_status build(build_job *job)
+{
+    const krt_status status = build_once(job);
+    const bool may_be_full = status == KRT_ERROR_DEVICE_FAILED || status == KRT_ERROR_OUT_OF_DEVICE_MEMORY;
+    return may_be_full && ocl_sweep_now(job->device) ? build_once(job) : status;
+}
+
+krt_status ocl_build(void *device, const krt_source *source, krt_built *built)
+{
+    build_job job = {.device = device, .source = source, .needs_catalog = true};
+    const krt_status status = build(&job);
+    if (status)
         return status;
-    }
-    if (facts->info.host_memory)
+    job.program->source = source;
+    if (job.device->facts->info.host_memory)
         job.program->alignment = ocl_scan_alignment(source);
     *built = (krt_built){job.program, job.program->kernel_names, job.program->kernel_count};
     return KRT_OK;
+}
+
+krt_status ocl_build_kernel(ocl_device *device, const krt_source *source, const char *name, cl_kernel *handle)
+{
+    build_job job = {.device = device, .source = source};
+    const krt_status status = build(&job);
+    if (status)
+        return status;
+    cl_int code = CL_SUCCESS;
+    *handle = cl.clCreateKernel(job.program->handle, name, &code);
+    ocl_release_program(device, job.program);
+    if (code == CL_INVALID_KERNEL_NAME)
+        return ocl_host->fail(KRT_ERROR_NOT_FOUND, "%s has no kernel %s", source->name, name);
+    return code ? ocl_driver_failed(device, "creating a kernel", code) : KRT_OK;
 }
 
 void ocl_release_program(void *device, void *program)
@@ -214,11 +234,12 @@ krt_status ocl_create_kernel(void *device, void *program, const char *name, void
     const krt_status status = ocl_enter();
     if (status)
         return status;
+    const ocl_facts *facts = ((ocl_device *)device)->facts;
     ocl_kernel *created = describe_kernel(program, name, signature);
     cl_int code = CL_SUCCESS;
     if (created)
         created->handle = cl.clCreateKernel(created->program->handle, name, &code);
-    if (created && !code && (code = read_limits(((ocl_device *)device)->facts, created->handle, signature)))
+    if (created && !code && (code = read_limits(facts, created->handle, signature)))
         cl.clReleaseKernel(created->handle);
     ocl_leave();
     if (!created)
@@ -227,7 +248,10 @@ krt_status ocl_create_kernel(void *device, void *program, const char *name, void
         free(created);
         return ocl_driver_failed(device, "creating a kernel", code);
     }
-    created->max_group_items = signature->max_group_items;
+    created->sure_group_items = signature->max_group_items;
+    /* NVIDIA's driver says 256 of every kernel. A larger group that lacks registers gets a variant with fewer. */
+    if (facts->platform->is_nvidia)
+        signature->max_group_items = facts->info.max_group_items;
     created->group_multiple = signature->group_multiple;
     pthread_mutex_init(&created->lock, NULL);
     *kernel = created;
@@ -240,6 +264,8 @@ void ocl_release_kernel(void *device, void *kernel)
     ocl_kernel *released = kernel;
     if (ocl_try_enter()) {
         cl.clReleaseKernel(released->handle);
+        for (size_t i = 0; i < OCL_MAX_VARIANTS && released->variants[i].handle; i++)
+            cl.clReleaseKernel(released->variants[i].handle);
         pthread_mutex_destroy(&released->lock);
         ocl_leave();
     }

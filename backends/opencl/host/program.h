@@ -59,6 +59,28 @@ bool ocl_scan_parameters(const char *text, const char *kernel, ocl_declared *par
 /* The strictest alignment that the source may assume of a pointer, which it is free to cast. */
 size_t ocl_scan_alignment(const krt_source *source);
 
+/* ---- rewrite.c: versions of a source for ranges that the driver cannot take as they are ---- */
+
+enum {
+    OCL_PADDING_BITS = 9,
+};
+
+/* A rewritten kernel's name, if it is padded. */
+#define OCL_PADDED_KERNEL "krt_padded_kernel"
+
+/* It is compared as bytes. All zeros is the program as the user wrote it. */
+typedef struct ocl_recipe {
+    uint64_t padded;    /* The range is rounded up, by as much as the low OCL_PADDING_BITS of the offset say. */
+    uint64_t registers; /* The most that a work-item may use, or 0. */
+    uint64_t size[3];   /* A global size that is too large for the driver to report, or 0. */
+    uint64_t base[3];   /* The part of the offset that is too large for it. */
+} ocl_recipe;
+
+/* Whether the kernel seems to have no use for work-groups. The compiler has the last word, on the rewritten text. */
+bool ocl_ignores_groups(const char *source, const char *kernel);
+
+void ocl_rewrite(const char *source, const char *kernel, const ocl_recipe *recipe, krt_text *text);
+
 /* ---- compile.c ---- */
 
 /* Builds the source with `appendix` after it. The caller releases a `*program` that is not NULL, even on failure. */
@@ -74,20 +96,48 @@ cl_program ocl_build_binary(ocl_device *device, const krt_source *source, const 
 
 typedef struct ocl_program {
     cl_program handle;
+    const krt_source *source;
     ocl_catalog catalog;
     const char **kernel_names;
     size_t kernel_count;
     size_t alignment; /* That a host array needs to be used in place. */
 } ocl_program;
 
+enum {
+    OCL_MAX_VARIANTS = 8,
+};
+
+typedef struct ocl_variant {
+    ocl_recipe recipe;
+    cl_kernel handle;
+} ocl_variant;
+
+/* What the driver is given for a range. */
+typedef struct ocl_shape {
+    cl_kernel handle;
+    size_t global[3], local[3], offset[3]; /* A local size of 0 is left to the driver. */
+} ocl_shape;
+
+typedef enum ocl_grouping {
+    OCL_GROUPING_UNKNOWN,
+    OCL_GROUPING_MATTERS,
+    OCL_GROUPING_IGNORED,
+} ocl_grouping;
+
 typedef struct ocl_kernel {
     cl_kernel handle;
     const ocl_program *program;
     const char *name;
-    size_t max_group_items, group_multiple;
+    size_t sure_group_items; /* What the driver promises. */
+    size_t group_multiple;
 
-    pthread_mutex_t lock; /* Held from the first argument to the enqueue. Guards `last_range`. */
+    pthread_mutex_t lock; /* Held from the choice of a shape to the enqueue. Guards the rest. */
     krt_range last_range;
+    ocl_shape last_shape; /* For `last_range`, unless its handle is NULL. */
+    ocl_grouping grouping;
+    bool lacks_registers; /* A group of over `sure_group_items` did not start. */
+    size_t variants_made;
+    ocl_variant variants[OCL_MAX_VARIANTS];
 
     krt_param params[];
 } ocl_kernel;
@@ -96,5 +146,19 @@ krt_status ocl_build(void *device, const krt_source *source, krt_built *built);
 void ocl_release_program(void *device, void *program);
 krt_status ocl_create_kernel(void *device, void *program, const char *name, void **kernel, krt_signature *signature);
 void ocl_release_kernel(void *device, void *kernel);
+
+/* Builds through the disk cache, and makes one kernel that needs no catalog. */
+krt_status ocl_build_kernel(ocl_device *device, const krt_source *source, const char *name, cl_kernel *handle);
+
+/* ---- shape.c and variant.c: call these with the kernel's lock held ---- */
+
+/* Sets the kernel's `last_shape`. Adds the time of any compiling to `*build_ns`. */
+krt_status ocl_shape_range(ocl_device *device, ocl_kernel *kernel, const krt_range *range, uint64_t *build_ns);
+
+/* NULL if it has not been built. */
+cl_kernel ocl_find_variant(const ocl_kernel *kernel, const ocl_recipe *recipe);
+
+/* Finds or builds it. Past OCL_MAX_VARIANTS, the oldest gives way. */
+krt_status ocl_get_variant(ocl_device *device, ocl_kernel *kernel, const ocl_recipe *recipe, cl_kernel *handle);
 
 #endif

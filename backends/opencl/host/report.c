@@ -174,11 +174,18 @@ typedef struct attempt {
     bool timed_out;
 } attempt;
 
+char *ocl_probe_program(void)
+{
+    char *folder = krt_module_dir(&report);
+    char *program = folder ? krt_format("%s/" OCL_PROBE_PROGRAM, folder) : NULL;
+    free(folder);
+    return program;
+}
+
 static krt_status run_probe(const char *mode, const char *library, uint64_t limit_ms, attempt *result)
 {
     *result = (attempt){.limit_ms = limit_ms};
-    char *folder = krt_module_dir(&report);
-    char *program = folder ? krt_format("%s/" OCL_PROBE_PROGRAM, folder) : NULL;
+    char *program = ocl_probe_program();
     const char *const argv[] = {program, mode, library, NULL};
     const int error = program ? krt_child_run(argv, NULL, krt_deadline_in_ms(limit_ms), &result->child) : ENOMEM;
     result->timed_out = error == ETIMEDOUT;
@@ -193,7 +200,6 @@ static krt_status run_probe(const char *mode, const char *library, uint64_t limi
                                 "cannot run %s, which tries the OpenCL drivers first: %s; reinstall KRT", program,
                                 krt_errno_text(error));
     free(program);
-    free(folder);
     return status;
 }
 

@@ -16,6 +16,9 @@ bool ocl_next_record(ocl_record *record);
 /* The first string of the last record with this tag, or NULL. */
 const char *ocl_reported(ocl_tag tag);
 
+/* The path of krt-opencl-probe, which the caller frees, or NULL. */
+char *ocl_probe_program(void);
+
 bool ocl_pocl_is_registered(void);
 
 #endif

@@ -1,7 +1,7 @@
 /* scan.c: reads tokens of OpenCL C without preprocessing it. Wherever that could mislead, the answer is "unclear". */
 #include "backends/opencl/host/program.h"
+#include "backends/opencl/host/tokens.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,76 +9,19 @@ enum {
     WIDEST_TYPE_BYTES = 128
 };
 
-typedef struct token {
-    const char *text;
-    size_t length; /* 0 at the end. */
-} token;
-
-static bool is_word_character(char c)
-{
-    return isalnum((unsigned char)c) || c == '_';
-}
-
-static const char *skip_blanks(const char *at)
-{
-    for (;;) {
-        if (isspace((unsigned char)*at)) {
-            at++;
-        } else if (at[0] == '/' && at[1] == '/') {
-            at += strcspn(at, "\n");
-        } else if (at[0] == '/' && at[1] == '*') {
-            const char *end = strstr(at + 2, "*/");
-            at = end ? end + 2 : at + strlen(at);
-        } else {
-            return at;
-        }
-    }
-}
-
-static token after(token previous)
-{
-    const char *start = skip_blanks(previous.text + previous.length);
-    const char *end = start + (*start != '\0');
-    if (is_word_character(*start)) {
-        while (is_word_character(*end))
-            end++;
-    } else if (*start == '"' || *start == '\'') {
-        while (*end && *end != *start && *end != '\n')
-            end += end[0] == '\\' && end[1] ? 2 : 1;
-        end += *end == *start;
-    }
-    return (token){start, (size_t)(end - start)};
-}
-
-static token first_in(const char *text)
-{
-    return after((token){text, 0});
-}
-
-static bool is(token word, const char *text)
-{
-    return word.length == strlen(text) && memcmp(word.text, text, word.length) == 0;
-}
-
-/* With or without two underscores in front. */
-static bool is_keyword(token word, const char *keyword)
-{
-    return is(word, keyword) || (word.length > 2 && strncmp(word.text, "__", 2) == 0 &&
-                                 is((token){word.text + 2, word.length - 2}, keyword));
-}
-
 static bool is_defined(const char *text, token word)
 {
-    for (token at = first_in(text); at.length; at = after(at))
-        if (is(at, "define") && after(at).length == word.length && memcmp(after(at).text, word.text, word.length) == 0)
+    for (token at = token_first(text); at.length; at = token_after(at))
+        if (token_is(at, "define") && token_after(at).length == word.length &&
+            memcmp(token_after(at).text, word.text, word.length) == 0)
             return true;
     return false;
 }
 
 static bool undefines_anything(token from)
 {
-    for (; from.length; from = after(from))
-        if (is(from, "undef"))
+    for (; from.length; from = token_after(from))
+        if (token_is(from, "undef"))
             return true;
     return false;
 }
@@ -87,17 +30,17 @@ static bool take_qualifier(token word, ocl_declared *parameter)
 {
     static const char *const ignored[] = {"restrict",  "restrict__", "volatile",  "private",
                                           "read_only", "write_only", "read_write"};
-    if (is_keyword(word, "global"))
+    if (token_is_keyword(word, "global"))
         parameter->space = KRT_SPACE_GLOBAL;
-    else if (is_keyword(word, "constant"))
+    else if (token_is_keyword(word, "constant"))
         parameter->space = KRT_SPACE_CONSTANT;
-    else if (is_keyword(word, "local"))
+    else if (token_is_keyword(word, "local"))
         parameter->space = KRT_SPACE_LOCAL;
-    else if (is_keyword(word, "const"))
+    else if (token_is_keyword(word, "const"))
         parameter->is_const |= !parameter->is_pointer;
     else {
         for (size_t i = 0; i < sizeof ignored / sizeof *ignored; i++)
-            if (is_keyword(word, ignored[i]))
+            if (token_is_keyword(word, ignored[i]))
                 return true;
         return false;
     }
@@ -116,9 +59,9 @@ static bool append_word(char text[OCL_NAME_TEXT], token word)
 static bool read_parameter(const char *text, token *at, ocl_declared *parameter)
 {
     token name = {0};
-    for (; !is(*at, ",") && !is(*at, ")"); *at = after(*at)) {
-        const bool star = is(*at, "*");
-        if (star ? parameter->is_pointer : !is_word_character(*at->text))
+    for (; !token_is(*at, ",") && !token_is(*at, ")"); *at = token_after(*at)) {
+        const bool star = token_is(*at, "*");
+        if (star ? parameter->is_pointer : !token_is_word_character(*at->text))
             return false;
         if (!star && take_qualifier(*at, parameter))
             continue;
@@ -138,16 +81,16 @@ static bool read_parameter(const char *text, token *at, ocl_declared *parameter)
 static token find_definition(const char *text, const char *kernel)
 {
     token found = {0};
-    for (token at = first_in(text); at.length; at = after(at)) {
-        if (!is(at, kernel))
+    for (token at = token_first(text); at.length; at = token_after(at)) {
+        if (!token_is(at, kernel))
             continue;
         if (is_defined(text, at))
             return (token){0};
-        const token opening = after(at);
+        const token opening = token_after(at);
         token closing = opening;
-        while (is(opening, "(") && closing.length && !is(closing, ")") && !is(closing, ";"))
-            closing = after(closing);
-        if (!is(opening, "(") || is(closing, ";") || is(after(closing), ";"))
+        while (token_is(opening, "(") && closing.length && !token_is(closing, ")") && !token_is(closing, ";"))
+            closing = token_after(closing);
+        if (!token_is(opening, "(") || token_is(closing, ";") || token_is(token_after(closing), ";"))
             continue;
         if (found.length)
             return (token){0};
@@ -160,9 +103,9 @@ bool ocl_scan_parameters(const char *text, const char *kernel, ocl_declared *par
 {
     token at = find_definition(text, kernel);
     for (size_t i = 0; i < count; i++) {
-        if (!is(at, i ? "," : "("))
+        if (!token_is(at, i ? "," : "("))
             return false;
-        at = after(at);
+        at = token_after(at);
         if (!read_parameter(text, &at, &parameters[i]))
             return false;
     }
@@ -171,7 +114,7 @@ bool ocl_scan_parameters(const char *text, const char *kernel, ocl_declared *par
     for (size_t i = 0; i < count && macros_change; i++)
         if (parameters[i].is_macro)
             parameters[i] = (ocl_declared){.space = parameters[i].space};
-    return is(at, ")");
+    return token_is(at, ")");
 }
 
 size_t ocl_scan_alignment(const krt_source *source)
@@ -179,7 +122,7 @@ size_t ocl_scan_alignment(const krt_source *source)
     if (!source->cacheable)
         return WIDEST_TYPE_BYTES;
     size_t alignment = sizeof(cl_int);
-    for (token at = first_in(source->text); at.length; at = after(at)) {
+    for (token at = token_first(source->text); at.length; at = token_after(at)) {
         char word[32];
         snprintf(word, sizeof word, "%.*s", (int)at.length, at.text);
         /* Each of these can make a type that no token names. */

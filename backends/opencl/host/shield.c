@@ -59,9 +59,9 @@ static void forward_sigfpe(int number, siginfo_t *info, void *context)
     }
 }
 
-bool ocl_lend_sigfpe(void)
+bool ocl_lend_sigfpe(const ocl_device *device)
 {
-    if (!driver_sigfpe)
+    if (!driver_sigfpe || device->facts->platform->is_nvidia)
         return false;
     static const struct sigaction forwarding = {.sa_sigaction = forward_sigfpe,
                                                 .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};

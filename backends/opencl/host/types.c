@@ -126,7 +126,8 @@ static krt_status run_probe(ocl_device *device, cl_program handle, cl_ulong *ans
 {
     cl_int code = CL_SUCCESS;
     const ocl_program program = {.alignment = sizeof *answers};
-    ocl_kernel kernel = {.program = &program, .name = PROBE_KERNEL, .lock = PTHREAD_MUTEX_INITIALIZER};
+    ocl_kernel kernel = {
+        .program = &program, .name = PROBE_KERNEL, .sure_group_items = 1, .lock = PTHREAD_MUTEX_INITIALIZER};
     kernel.handle = cl.clCreateKernel(handle, PROBE_KERNEL, &code);
     if (code)
         return ocl_driver_failed(device, "looking into a kernel's parameter types", code);

@@ -106,7 +106,8 @@ static void list(const char *wanted)
 int main(int argc, char **argv)
 {
     const bool one_driver = argc == 3 && strcmp(argv[1], "driver") == 0;
-    if (!one_driver && (argc < 2 || strcmp(argv[1], "list") != 0)) {
+    const bool builds = argc == 5 && strcmp(argv[1], "build") == 0;
+    if (!one_driver && !builds && (argc < 2 || strcmp(argv[1], "list") != 0)) {
         fputs(OCL_PROBE_PROGRAM " is started by libkrt; for a report on the drivers, run `krt doctor`\n", stderr);
         return EXIT_FAILURE;
     }
@@ -114,6 +115,10 @@ int main(int argc, char **argv)
     channel = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     dup2(STDERR_FILENO, STDOUT_FILENO);
     setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    if (builds) {
+        probe_serve_builds(channel, argv[2], argv[3], argv[4]);
+        _exit(EXIT_SUCCESS);
+    }
     alarm(ORPHAN_SECONDS);
 
     if (one_driver)

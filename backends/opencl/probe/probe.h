@@ -42,6 +42,10 @@ void probe_check_driver(const probe_driver *driver, const ocl_listing *listing);
 
 void probe_list_one_driver(const char *library);
 
+/* ---- builder.c ---- */
+
+void probe_serve_builds(int output, const char *loader, const char *name, const char *driver_version);
+
 static inline ocl_tag probe_about(const char *library)
 {
     return ocl_names_pocl(library) ? OCL_TAG_ABOUT_POCL : OCL_TAG_ABOUT_OPENCL;

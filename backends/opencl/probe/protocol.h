@@ -3,9 +3,13 @@
  *
  *     krt-opencl-probe list [LIBRARY]    opens the loader, lists every device, and explains what is missing
  *     krt-opencl-probe driver LIBRARY    lists the devices of one driver, without the loader
+ *     krt-opencl-probe build LIBRARY NAME DRIVER_VERSION    compiles for that device, until its input ends
  *
- * Its output is a series of records: a tag byte and two C strings. Each is sent as soon as it is known, so what
- * arrived before a crash says where the crash happened.
+ * A builder sends one byte when it is ready. It then reads options and a source, and answers with a binary, which is
+ * empty if the build failed. Each of the three is a uint64_t length and that many bytes.
+ *
+ * The output of the others is a series of records: a tag byte and two C strings. Each is sent as soon as it is known,
+ * so what arrived before a crash says where the crash happened.
  */
 #ifndef KRT_OPENCL_PROTOCOL_H
 #define KRT_OPENCL_PROTOCOL_H

@@ -119,10 +119,12 @@ static const char *overriding_variable(const registry *from)
     return honoured(from, "OPENCL_VENDOR_PATH") ? "OPENCL_VENDOR_PATH" : NULL;
 }
 
+/* By the part before ".so", which other versions share. */
 static bool is_registered(const registry *in, const char *library)
 {
+    const char *name = ocl_base_name(library);
     for (const probe_driver *driver = in->drivers; driver; driver = driver->next)
-        if (strcmp(ocl_base_name(driver->library), ocl_base_name(library)) == 0)
+        if (strncmp(ocl_base_name(driver->library), name, strcspn(name, ".") + 1) == 0)
             return true;
     return false;
 }

@@ -16,6 +16,7 @@ enum {
     FAKE_MAX_DEVICES = 4,
     FAKE_MAX_GROUP = 1024,
     FAKE_MAX_GROUP_DEPTH = 64,
+    FAKE_GROUP_REGISTERS = 65536,
     FAKE_LOCAL_BYTES = 48 * 1024,
     FAKE_ALIGNMENT = 512,
 };
@@ -23,12 +24,15 @@ enum {
 #define FAKE_TEXT_SETTINGS(X) X(name) X(platform) X(suffix) X(vendor) X(driver_version) X(fail) X(abort) X(exit) X(hang)
 #define FAKE_NUMBER_SETTINGS(X)                                                                                        \
     X(devices)                                                                                                         \
-    X(type) X(integrated) X(available) X(compiler) X(fp64) X(units) X(pci_bus) X(memory) X(max_alloc) X(max_contexts)  \
-        X(max_programs) X(fail_at) X(lasting) X(kernel_fault) X(refuse_binaries) X(meddle) X(inert)
+    X(type)                                                                                                            \
+    X(integrated) X(available) X(compiler) X(fp64) X(units) X(pci_bus) X(memory) X(max_alloc) X(max_contexts)          \
+        X(max_programs) X(fail_at) X(lasting) X(kernel_fault) X(refuse_binaries) X(meddle) X(inert) X(kernel_group)    \
+            X(registers) X(build_ms) X(shadow)
 #define FAKE_COUNTERS(X)                                                                                               \
     X(calls)                                                                                                           \
-    X(faults) X(builds) X(binary_loads) X(launches) X(bytes_written) X(bytes_read) X(contexts_created) X(contexts)     \
-        X(queues) X(buffers) X(bytes) X(programs) X(kernels) X(events)
+    X(faults)                                                                                                          \
+    X(builds) X(binary_loads) X(launches) X(bytes_written) X(bytes_read) X(contexts_created) X(contexts) X(queues)     \
+        X(buffers) X(bytes) X(programs) X(kernels) X(events) X(pinned_buffers) X(pinned_bytes) X(waits) X(group_items)
 
 #define FAKE_TEXT_FIELD(name) char name[FAKE_TEXT];
 #define FAKE_NUMBER_FIELD(name) atomic_long name;
@@ -52,8 +56,9 @@ struct _cl_mem {
     fake_object object;
     cl_mem parent;
     size_t origin, size;
-    char *data; /* NULL until first use, and in a sub-buffer. */
-    bool borrowed;
+    char *data;           /* NULL until first use, and in a sub-buffer. */
+    atomic_long *counter; /* That `data` counts toward, or NULL if it is the caller's. */
+    void *host;           /* Where a map copies `data` to, for a driver that only pretends to share memory. */
 };
 
 typedef struct fake_argument {
@@ -68,6 +73,7 @@ struct _cl_kernel {
     cl_program program;
     cl_kernel real;
     char *name;
+    size_t registers;
     cl_uint argument_count;
     fake_argument *arguments;
 };

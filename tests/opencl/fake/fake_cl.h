@@ -11,7 +11,11 @@
  *   devices=1          0 makes clGetDeviceIDs fail and leave its count unwritten
  *   type=4             cl_device_type
  *   integrated=0       shares memory with the host
+ *   shadow=0           keeps its own copy of host memory that it is lent, and writes that back only for a map
  *   available=1, compiler=1, fp64=1, units=16
+ *   kernel_group=1024  the work-group size that it promises for each kernel
+ *   registers=0        that a work-item needs, of 65,536 for its group, unless -cl-nv-maxrregcount says fewer
+ *   build_ms=0         added to each build from source
  *   pci_bus=0          the first device's bus; 0 means no PCI query
  *   memory=, max_alloc=, max_contexts=, max_programs=       1 GiB, 256 MiB, 23 and no limit
  *   fail=FUNCTION:CODE every call of FUNCTION returns CODE; "fail=" ends that
@@ -22,8 +26,9 @@
  *   meddle=0           listing devices changes signal handlers, the signal mask, affinity and the rounding mode
  *   inert=0            never load pocl: kernels do nothing, and each of their parameters is a `global int *`
  *
- * Counters: calls, faults, builds, binary_loads, launches, bytes_written, bytes_read, contexts_created; and what is
- * alive now: contexts, queues, buffers, bytes, programs, kernels, events.
+ * Counters: calls, faults, builds, binary_loads, launches, bytes_written, bytes_read, contexts_created, waits; the last
+ * launch's group_items; and what is alive now: contexts, queues, buffers, bytes, pinned_buffers, pinned_bytes,
+ * programs, kernels, events.
  */
 #ifndef KRT_FAKE_CL_H
 #define KRT_FAKE_CL_H

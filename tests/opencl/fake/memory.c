@@ -14,10 +14,10 @@ cl_int fake_commit(cl_mem buffer)
     if (owner->data)
         return CL_SUCCESS;
     void *data = NULL;
-    if (fake.bytes + (long)owner->size > fake.memory || posix_memalign(&data, FAKE_ALIGNMENT, owner->size) != 0)
+    if (*owner->counter + (long)owner->size > fake.memory || posix_memalign(&data, FAKE_ALIGNMENT, owner->size) != 0)
         return CL_MEM_OBJECT_ALLOCATION_FAILURE;
-    fake.bytes += (long)owner->size;
-    owner->data = memset(data, UNWRITTEN_BYTE, owner->size);
+    *owner->counter += (long)owner->size;
+    owner->data = owner->host ? memcpy(data, owner->host, owner->size) : memset(data, UNWRITTEN_BYTE, owner->size);
     return CL_SUCCESS;
 }
 
@@ -33,10 +33,15 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void 
         fake_failed(size == 0 || size > (size_t)fake.max_alloc ? CL_INVALID_BUFFER_SIZE : CL_SUCCESS, error) ||
         fake_failed(!host != !(flags & CL_MEM_USE_HOST_PTR) ? CL_INVALID_HOST_PTR : CL_SUCCESS, error))
         return NULL;
-    cl_mem buffer = fake_create(sizeof *buffer, &fake.buffers);
+    const bool pinned = flags & CL_MEM_ALLOC_HOST_PTR;
+    cl_mem buffer = fake_create(sizeof *buffer, pinned ? &fake.pinned_buffers : &fake.buffers);
     buffer->size = size;
-    buffer->data = host;
-    buffer->borrowed = host != NULL;
+    if (host && !fake.shadow) {
+        buffer->data = host;
+    } else {
+        buffer->host = host;
+        buffer->counter = pinned ? &fake.pinned_bytes : &fake.bytes;
+    }
     return buffer;
 }
 
@@ -69,8 +74,8 @@ cl_int clReleaseMemObject(cl_mem buffer)
 {
     while (buffer && fake_release(buffer)) {
         cl_mem parent = buffer->parent;
-        if (buffer->data && !buffer->borrowed) {
-            fake.bytes -= (long)buffer->size;
+        if (buffer->data && buffer->counter) {
+            *buffer->counter -= (long)buffer->size;
             free(buffer->data);
         }
         free(buffer);

@@ -218,6 +218,8 @@ const cl_icd_dispatch fake_dispatch = {
     ENTRY(clEnqueueWriteBuffer),
     ENTRY(clEnqueueCopyBuffer),
     ENTRY(clEnqueueNDRangeKernel),
+    ENTRY(clEnqueueMapBuffer),
+    ENTRY(clEnqueueUnmapMemObject),
     ENTRY(clFlush),
     ENTRY(clFinish),
     ENTRY(clWaitForEvents),

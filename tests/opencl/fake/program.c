@@ -4,14 +4,17 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #define INERT_KERNEL "kernel void "
+#define REGISTER_OPTION "-cl-nv-maxrregcount="
 #define WITHOUT_FP64 "#undef cl_khr_fp64\n#define double this_device_has_no_double\n#line 1\n"
 
 struct _cl_program {
     fake_object object;
     char *source;
     bool from_binary, describes_arguments;
+    size_t registers;
     cl_program real;
 };
 
@@ -81,12 +84,18 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
         return CL_INVALID_BUILD_OPTIONS;
 #endif
     ++*(program->from_binary ? &fake.binary_loads : &fake.builds);
+    const char *limit = strstr(options, REGISTER_OPTION);
+    program->registers = limit ? strtoul(limit + strlen(REGISTER_OPTION), NULL, 10) : (size_t)fake.registers;
+    if (!program->from_binary)
+        usleep((useconds_t)fake.build_ms * 1000);
     if (fake.inert)
         return CL_SUCCESS;
 
     fake_start_engine();
     const char *strings[] = {fake.fp64 ? "" : WITHOUT_FP64, program->source};
     char *real_options = join(options, " -cl-kernel-arg-info", strstr(options, "-cl-std=") ? "" : " -cl-std=CL1.2");
+    if (limit)
+        memset(real_options + (limit - options), ' ', strcspn(limit, " "));
     cl_int status = CL_SUCCESS;
     program->real = engine.cl->clCreateProgramWithSource(engine.context, 2, strings, NULL, &status);
     if (!status)
@@ -161,6 +170,7 @@ static cl_kernel create_kernel(cl_program program, const char *name, cl_int *err
     fake_retain(program);
     kernel->program = program;
     kernel->real = real;
+    kernel->registers = program->registers;
     kernel->name = join(name, "", "");
     kernel->argument_count = count;
     kernel->arguments = fake_alloc(count * sizeof(fake_argument));
@@ -252,7 +262,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
     FAKE_ENTER();
     const fake_query query = {capacity, value, size};
     if (name == CL_KERNEL_WORK_GROUP_SIZE)
-        return FAKE_ANSWER(query, size_t, FAKE_MAX_GROUP);
+        return FAKE_ANSWER(query, size_t, (size_t)fake.kernel_group);
     if (name == CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE)
         return FAKE_ANSWER(query, size_t, 32);
     if (kernel->real)

@@ -68,6 +68,7 @@ static cl_int execute(cl_event command)
 static cl_int drain(void)
 {
     cl_int result = CL_SUCCESS;
+    fake.waits++;
     pthread_mutex_lock(&lock);
     while (pending) {
         cl_event command = pending;
@@ -162,6 +163,27 @@ cl_int clEnqueueCopyBuffer(cl_command_queue queue, cl_mem from, cl_mem to, size_
     return submit(&draft, CL_FALSE, event);
 }
 
+void *clEnqueueMapBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking, cl_map_flags flags, size_t offset,
+                         size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event, cl_int *error)
+{
+    (void)queue, (void)flags, (void)wait_count, (void)waits;
+    if (fake_failed(fake_enter(__func__), error) || fake_failed(use(buffer, offset, size), error))
+        return NULL;
+    char *data = fake_address(buffer) + offset;
+    char *mapped = buffer->host ? (char *)buffer->host + offset : data;
+    const struct _cl_event draft = {
+        .buffers = {buffer}, .to = mapped, .from = data, .size = buffer->host ? size : 0, .period = size};
+    return fake_failed(submit(&draft, blocking, event), error) ? NULL : mapped;
+}
+
+cl_int clEnqueueUnmapMemObject(cl_command_queue queue, cl_mem buffer, void *mapped, cl_uint wait_count,
+                               const cl_event *waits, cl_event *event)
+{
+    (void)queue, (void)mapped, (void)wait_count, (void)waits;
+    FAKE_ENTER();
+    return submit(&(struct _cl_event){.buffers = {buffer}}, CL_FALSE, event);
+}
+
 #ifndef FAKE_OPENCL_1_1
 cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pattern, size_t period, size_t offset,
                            size_t size, cl_uint wait_count, const cl_event *waits, cl_event *event)
@@ -195,6 +217,9 @@ static cl_int check_range(const fake_launch *launch)
             return CL_INVALID_WORK_GROUP_SIZE;
         group *= launch->local[d];
     }
+    if (group * launch->kernel->registers > FAKE_GROUP_REGISTERS)
+        return CL_OUT_OF_RESOURCES;
+    fake.group_items = (long)group;
     return group > FAKE_MAX_GROUP ? CL_INVALID_WORK_GROUP_SIZE : CL_SUCCESS;
 }
 
@@ -265,8 +290,11 @@ cl_int clFinish(cl_command_queue queue)
 
 cl_int clWaitForEvents(cl_uint count, const cl_event *events)
 {
-    drain();
+    const cl_int fault = drain();
     FAKE_ENTER();
+    /* NVIDIA's driver reports a kernel's fault to whoever waits next, for whatever. */
+    if (fault && strcmp(fake.suffix, "NV") == 0)
+        return fault;
     for (cl_uint i = 0; i < count; i++)
         if (events[i]->status != CL_COMPLETE)
             return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;

@@ -18,6 +18,7 @@ fake_state fake = {
     .compiler = 1,
     .fp64 = 1,
     .units = 16,
+    .kernel_group = FAKE_MAX_GROUP,
     .memory = 1L << 30,
     .max_alloc = 1L << 28,
     .max_contexts = 23,
