@@ -21,3 +21,5 @@ krt_add_kernels(krt-bench-scaling kernels/blackscholes.cl kernels/increment.cl k
 if(KRT_SANITIZE)
     set_target_properties(krt-bench-scaling PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
+
+add_subdirectory(gpu)

@@ -1,0 +1,59 @@
+/* bench.h: KRT beside plain OpenCL, on the device that KRT chooses and in one process. Any failure ends it. */
+#ifndef BENCH_GPU_H
+#define BENCH_GPU_H
+
+#define CL_TARGET_OPENCL_VERSION 120
+
+#include "timing.h"
+
+#include <CL/cl.h>
+#include <krt/krt.h>
+
+/* ---- main.c ---- */
+
+__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *format, ...);
+void require_ok(krt_status status);
+
+/* Never NULL. */
+void *allocate(size_t bytes);
+
+krt_kernel *make_kernel(const char *source, const char *name);
+krt_buffer *make_buffer(size_t bytes);
+
+typedef struct contender {
+    timing_work *work;
+    void *context;
+    double ms;
+} contender;
+
+/* Warms each up, then times them in turns, so that a drift in the machine touches all alike. */
+void race(contender *contenders, size_t count);
+
+/* ---- plain.c ---- */
+
+#define CHECK(call) check_code((call), #call)
+void check_code(cl_int code, const char *call);
+
+/* Makes a context of its own on KRT's device. */
+void plain_open(void);
+cl_command_queue plain_queue(void);
+cl_kernel plain_kernel(const char *source, const char *name);
+
+/* `host` goes with CL_MEM_COPY_HOST_PTR or CL_MEM_USE_HOST_PTR. */
+cl_mem plain_buffer(cl_mem_flags flags, size_t bytes, void *host);
+
+/* ---- The measures. Each prints a table. ---- */
+
+void measure_arrays(void);
+void measure_threads(void);
+void measure_huge_array(void);
+void measure_kernels(void);
+void measure_awkward_ranges(void);
+void measure_chain(void);
+void measure_creation(void);
+void measure_builds(void);
+
+/* The second process of measure_builds. */
+void measure_reload(const char *salt);
+
+#endif

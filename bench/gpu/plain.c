@@ -1,0 +1,56 @@
+/* plain.c: OpenCL with nothing in between. */
+#include "bench.h"
+
+#include <stdio.h>
+
+static cl_device_id device;
+static cl_context context;
+
+void check_code(cl_int code, const char *call)
+{
+    if (code != CL_SUCCESS)
+        die("%s failed with error %d", call, code);
+}
+
+void plain_open(void)
+{
+    krt_device *chosen;
+    require_ok(krt_best(NULL, &chosen));
+    const krt_info *info = krt_device_info(chosen);
+    cl_platform_id platform;
+    if (krt_device_query(chosen, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL) != KRT_OK)
+        die("%s has no OpenCL driver to compare with; use a GPU, or KRT_BACKEND=pocl", info->name);
+    CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
+    cl_int code;
+    context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+    check_code(code, "clCreateContext");
+    printf("%s, driver %s\n", info->name, info->driver_version);
+}
+
+cl_command_queue plain_queue(void)
+{
+    cl_int code;
+    cl_command_queue queue = clCreateCommandQueue(context, device, 0, &code);
+    check_code(code, "clCreateCommandQueue");
+    return queue;
+}
+
+cl_kernel plain_kernel(const char *source, const char *name)
+{
+    cl_int code;
+    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
+    check_code(code, "clCreateProgramWithSource");
+    CHECK(clBuildProgram(program, 1, &device, "", NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, name, &code);
+    check_code(code, "clCreateKernel");
+    clReleaseProgram(program);
+    return kernel;
+}
+
+cl_mem plain_buffer(cl_mem_flags flags, size_t bytes, void *host)
+{
+    cl_int code;
+    cl_mem buffer = clCreateBuffer(context, flags, bytes, host, &code);
+    check_code(code, "clCreateBuffer");
+    return buffer;
+}
