@@ -30,6 +30,7 @@ add_library(krt_codegen STATIC
     target_queries.c
     totals.c
     transpose.c
+    walks.c
     widen_affine.c
     widen_arithmetic.c
     widen_atomics.c
@@ -37,6 +38,7 @@ add_library(krt_codegen STATIC
     widen_calls.c
     widen_function.c
     widen_gather.c
+    widen_integers.c
     widen_lanes.c
     widen_masks.c
     widen_memory.c

@@ -46,17 +46,27 @@ LLVMValueRef build_argument_bytes(unit *u, LLVMValueRef arguments, uint32_t para
     return bytes;
 }
 
-bool loop_may_write(unit *u, const flow *f, uint32_t header, LLVMValueRef array)
+bool loop_conflicts_with(unit *u, const flow *f, uint32_t header, LLVMValueRef access, LLVMValueRef array,
+                         bool advancing)
 {
     const bool disjoint = has_attribute(f->function, value_index(f, array) + 1, "noalias");
+    const bool stores = LLVMIsAStoreInst(access);
     for (uint32_t i = f->nodes[header].first_value; i < f->nodes[loop_end(f, header)].first_value; i++) {
-        if (!may_write_memory(f->values[i]))
+        LLVMValueRef other = f->values[i];
+        LLVMValueRef address = address_of(other);
+        if (other == access || !(may_write_memory(other) || (stores && may_read_memory(other))))
             continue;
-        LLVMValueRef address = address_of(f->values[i]);
         if (!address)
             return true;
-        LLVMValueRef root = space_of(address) == SPACE_GLOBAL ? root_of(u, address) : NULL;
-        if (space_of(address) == SPACE_GLOBAL && (!disjoint || !root || root == array))
+        if (space_of(address) != SPACE_GLOBAL && space_of(address) != SPACE_CONSTANT)
+            continue;
+        const bool load_then_store = stores ? LLVMIsALoadInst(other) && i < value_index(f, access)
+                                            : LLVMIsAStoreInst(other) && i > value_index(f, access);
+        if (advancing && load_then_store && address == address_of(access) &&
+            accessed_type(other) == accessed_type(access))
+            continue;
+        LLVMValueRef root = root_of(u, address);
+        if (!disjoint || !root || root == array)
             return true;
     }
     return false;

@@ -10,8 +10,12 @@ LLVMValueRef root_of(unit *u, LLVMValueRef address);
 LLVMValueRef array_argument_of(unit *u, const shapes *s, LLVMValueRef address);
 /* Reads an array's size in bytes from the launch. `arguments` is the value of CONTEXT_ARGUMENTS. */
 LLVMValueRef build_argument_bytes(unit *u, LLVMValueRef arguments, uint32_t parameter);
-/* Whether something in the loop could store into `array`, which is a parameter. */
-bool loop_may_write(unit *u, const flow *f, uint32_t header, LLVMValueRef array);
+/*
+ * Whether moving an access to `array` to another turn of the loop could change what is read or left in memory.
+ * `advancing` says that its address never repeats, so that a load and a later store of that address keep their order.
+ */
+bool loop_conflicts_with(unit *u, const flow *f, uint32_t header, LLVMValueRef access, LLVMValueRef array,
+                         bool advancing);
 
 typedef struct advance {
     enum {

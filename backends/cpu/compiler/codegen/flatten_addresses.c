@@ -79,6 +79,32 @@ static LLVMValueRef narrow(unit *u, LLVMValueRef index, uint32_t depth)
     return LLVMBuildBinOp(u->builder, adds ? LLVMAdd : opcode, left, right, "");
 }
 
+static LLVMValueRef unextended(LLVMValueRef index)
+{
+    return opcode_of(index) == LLVMSExt || opcode_of(index) == LLVMZExt ? LLVMGetOperand(index, 0) : index;
+}
+
+/* a[i / n][i % n] is element i, if a row has n. */
+static void rejoin_quotients(address_sum *sum)
+{
+    for (uint32_t i = 0; i < sum->count * sum->count; i++) {
+        const uint32_t row = i / sum->count, column = i % sum->count;
+        LLVMValueRef quotient = unextended(sum->terms[row]), remainder = unextended(sum->terms[column]);
+        const bool paired = (opcode_of(quotient) == LLVMUDiv && opcode_of(remainder) == LLVMURem) ||
+                            (opcode_of(quotient) == LLVMSDiv && opcode_of(remainder) == LLVMSRem);
+        int64_t length = 0;
+        if (!paired || LLVMGetOperand(quotient, 0) != LLVMGetOperand(remainder, 0) ||
+            LLVMGetOperand(quotient, 1) != LLVMGetOperand(remainder, 1) ||
+            LLVMGetIntTypeWidth(LLVMTypeOf(quotient)) < 32 || !constant_value(LLVMGetOperand(quotient, 1), &length) ||
+            sum->scales[row] != (uint64_t)length * sum->scales[column])
+            continue;
+        sum->terms[column] = LLVMGetOperand(quotient, 0);
+        sum->terms[row] = sum->terms[--sum->count];
+        sum->scales[row] = sum->scales[sum->count];
+        return;
+    }
+}
+
 static LLVMValueRef recompose(unit *u, const address_sum *sum)
 {
     const bool compact = u->variant.facts & KRT_CPU_COMPACT;
@@ -122,6 +148,8 @@ static void flatten_function(unit *u, LLVMValueRef function, bool is_kernel)
         if (opcode_of(gep) != LLVMGetElementPtr || is_uniform(s->values[i]) || only_extended(gep) ||
             !has_kind(LLVMTypeOf(gep), LLVMPointerTypeKind) || !decompose(u, s, gep, &sum))
             continue;
+        if (u->variant.facts & KRT_CPU_COMPACT)
+            rejoin_quotients(&sum);
         LLVMPositionBuilderBefore(u->builder, gep);
         LLVMReplaceAllUsesWith(gep, recompose(u, &sum));
     }

@@ -72,6 +72,7 @@ bool is_addition(LLVMValueRef value);
 bool is_min_or_max(LLVMValueRef value);
 /* Its result depends on its operands alone. A division counts, and needs a safe divisor to run out of place. */
 bool is_pure(LLVMValueRef instruction);
+bool may_read_memory(LLVMValueRef instruction);
 bool may_write_memory(LLVMValueRef instruction);
 /* The address that a load, store or atomic touches, or NULL. */
 LLVMValueRef address_of(LLVMValueRef instruction);
@@ -105,6 +106,7 @@ void replace_instruction(LLVMValueRef old, LLVMValueRef replacement);
 LLVMValueRef integer(LLVMTypeRef type, int64_t number);
 /* An alloca in the entry block of the function that the builder is in. */
 LLVMValueRef new_variable(unit *u, LLVMTypeRef type);
+LLVMValueRef new_assigned_variable(unit *u, LLVMValueRef initial);
 LLVMValueRef load_variable(unit *u, LLVMValueRef variable);
 LLVMValueRef build_call(unit *u, LLVMValueRef function, LLVMValueRef *arguments, uint32_t count);
 /* `overloads` ends with NULL. */

@@ -110,6 +110,13 @@ LLVMValueRef new_variable(unit *u, LLVMTypeRef type)
     return variable;
 }
 
+LLVMValueRef new_assigned_variable(unit *u, LLVMValueRef initial)
+{
+    LLVMValueRef variable = new_variable(u, LLVMTypeOf(initial));
+    LLVMBuildStore(u->builder, initial, variable);
+    return variable;
+}
+
 LLVMValueRef load_variable(unit *u, LLVMValueRef variable)
 {
     return LLVMBuildLoad2(u->builder, LLVMGetAllocatedType(variable), variable, "");

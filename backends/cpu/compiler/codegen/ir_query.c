@@ -114,16 +114,27 @@ bool is_pure(LLVMValueRef instruction)
     }
 }
 
-bool may_write_memory(LLVMValueRef instruction)
+/* The attribute has a read bit and a write bit for each kind of location (llvm/Support/ModRef.h). */
+static bool call_may(LLVMValueRef call, uint64_t effect_bits)
 {
-    /* The attribute has a read bit and a write bit for each kind of location (llvm/Support/ModRef.h). */
-    const uint64_t write_bits = UINT64_C(0xaaaaaaaaaaaaaaaa);
-    if (opcode_of(instruction) != LLVMCall)
-        return opcode_of(instruction) == LLVMFence || (address_of(instruction) && !LLVMIsALoadInst(instruction));
-    LLVMValueRef callee = callee_of(instruction);
+    LLVMValueRef callee = callee_of(call);
     LLVMAttributeRef effects =
         callee ? LLVMGetEnumAttributeAtIndex(callee, ON_FUNCTION, attribute_kind("memory")) : NULL;
-    return !effects || (LLVMGetEnumAttributeValue(effects) & write_bits);
+    return !effects || (LLVMGetEnumAttributeValue(effects) & effect_bits);
+}
+
+bool may_read_memory(LLVMValueRef instruction)
+{
+    if (opcode_of(instruction) == LLVMCall)
+        return call_may(instruction, UINT64_C(0x5555555555555555));
+    return address_of(instruction) && !LLVMIsAStoreInst(instruction);
+}
+
+bool may_write_memory(LLVMValueRef instruction)
+{
+    if (opcode_of(instruction) == LLVMCall)
+        return call_may(instruction, UINT64_C(0xaaaaaaaaaaaaaaaa));
+    return opcode_of(instruction) == LLVMFence || (address_of(instruction) && !LLVMIsALoadInst(instruction));
 }
 
 LLVMValueRef address_of(LLVMValueRef instruction)

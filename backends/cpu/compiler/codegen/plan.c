@@ -1,5 +1,7 @@
 #include "plan.h"
 
+#include "components.h"
+
 /* Instructions times vectors per tile. Compile time is about proportional to it. */
 #define TILE_CODE_BUDGET 2400u
 #define MAX_TWICE_COMPILED 3000u
@@ -114,6 +116,22 @@ static double plan_region(const planner *p, const flow *f, const plan *whole, re
     return best;
 }
 
+/* As in a transposition or a rotation: neighbouring lanes are far apart in memory, and the next row may be near them.
+ */
+static bool crosses_rows(const planner *p, const flow *f, const plan *whole)
+{
+    const shapes *s = analyze_tile(p->u, f, whole->axes, (tile){whole->lanes, 1, 2}, ASSUME_NOTHING);
+    for (uint32_t i = f->nodes[0].first_value; i < f->value_count; i++) {
+        LLVMValueRef address = address_of(f->values[i]);
+        if (address && space_of(address) == SPACE_GLOBAL && shape_of(s, address).kind == SHAPE_VARYING &&
+            shape_of(s, address).rows != ROWS_SAME &&
+            find_permute(p->u, s, f->values[i], whole->lanes) != PERMUTE_TABLE &&
+            find_permute(p->u, s, f->values[i], whole->lanes) != PERMUTE_NEARBY)
+            return true;
+    }
+    return false;
+}
+
 static void complete_region(const planner *p, const flow *f, const plan *whole, region_plan *region)
 {
     const uint32_t width = known_extent(p, whole->axes[0]);
@@ -126,12 +144,35 @@ static void complete_region(const planner *p, const flow *f, const plan *whole, 
         if (p->instructions > MAX_TWICE_COMPILED || (width && width < size.lanes))
             region->full = NULL;
     }
-    region->band = size.rows > 1 && has_loop(f) && !p->k->uses_group ? ROWS_PER_BAND : size.rows;
+    const bool shares_cache = !p->k->uses_group && is_long(p, whole->axes[1]) &&
+                              ((size.rows > 1 && has_loop(f)) || crosses_rows(p, f, whole));
+    region->band = shares_cache ? ROWS_PER_BAND : size.rows;
+}
+
+/* Vectors are filled with 32-bit values, unless all that differ between work-items are narrower. */
+static uint32_t usual_value_bytes(const planner *p, uint32_t axis)
+{
+    uint64_t widest = 1;
+    for (uint32_t r = 0; r < p->k->regions.count; r++) {
+        const flow *f = p->flows[r];
+        const shapes *s = analyze_tile(p->u, f, (uint32_t[]){axis, (axis + 1) % 3, (axis + 2) % 3},
+                                       (tile){MAX_LANES, 1, 1}, ASSUME_ALL);
+        for (uint32_t i = f->nodes[0].first_value; i < f->value_count; i++) {
+            LLVMValueRef value = f->values[i];
+            LLVMTypeRef type = LLVMIsAStoreInst(value) ? accessed_type(value) : LLVMTypeOf(value);
+            if (s->values[i].kind == SHAPE_VARYING && component_count(type) &&
+                (LLVMGetFirstUse(value) || LLVMIsAStoreInst(value)))
+                widest = size_of(p->u, type) > widest ? size_of(p->u, type) : widest;
+            if (widest >= sizeof(float) || defined_callee_of(value))
+                return sizeof(float);
+        }
+    }
+    return widest == 1 && p->u->target.min_masked_bytes == 1 && !p->u->variant.narrow_axes ? 1 : 2;
 }
 
 static uint32_t choose_lanes(const planner *p, uint32_t axis)
 {
-    uint32_t lanes = p->u->variant.lanes ? p->u->variant.lanes : p->u->target.vector_bytes / sizeof(float);
+    uint32_t lanes = p->u->variant.lanes ? p->u->variant.lanes : p->u->target.vector_bytes / usual_value_bytes(p, axis);
     lanes = lanes < MAX_LANES ? lanes : MAX_LANES;
     while (known_extent(p, axis) && lanes > 2 && lanes / 2 >= known_extent(p, axis))
         lanes /= 2;

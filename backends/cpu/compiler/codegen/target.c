@@ -26,6 +26,12 @@ static bool has_feature(const codegen_cpu *cpu, const char *feature)
     return false;
 }
 
+/* The "lakes" have microcode against the Gather Data Sampling flaw. */
+static bool gathers_slowly(const char *name)
+{
+    return strstr(name, "lake") || strcmp(name, "znver4") == 0;
+}
+
 static void describe_x86(const codegen_cpu *cpu, target *traits)
 {
     const bool level4 = strcmp(cpu->name, "x86-64-v4") == 0;
@@ -35,8 +41,9 @@ static void describe_x86(const codegen_cpu *cpu, target *traits)
     const bool generic = strncmp(cpu->name, "x86-64", 6) == 0;
 
     traits->vector_registers = avx512 ? 32 : 16;
-    traits->has_mask_registers = traits->has_gather = traits->has_estimates = avx512;
-    traits->has_fast_gather = avx512 && !generic && strncmp(cpu->name, "znver", 5) != 0;
+    traits->has_mask_registers = traits->converts_longs = traits->has_gather = traits->has_estimates = avx512;
+    traits->has_fast_gather = avx512 && !generic && !gathers_slowly(cpu->name);
+    traits->has_fast_scatter = avx512 && !generic && strncmp(cpu->name, "znver", 5) != 0;
     traits->has_fma = level3 || has_feature(cpu, "+fma");
     traits->has_streaming_stores = true;
     if (avx2) {

@@ -14,9 +14,11 @@ typedef struct target {
     uint32_t min_masked_bytes; /* The smallest element that loads and stores under a mask. UINT32_MAX for none. */
     bool has_mask_registers;
     bool has_gather;
-    bool has_fast_gather; /* Faster than a load per lane; with mask registers, scatters are too. */
-    bool has_permutes;    /* Of a whole vector's 32-bit words, by a vector of indices. */
+    bool has_fast_gather; /* No slower than a load per lane. */
+    bool has_fast_scatter;
+    bool has_permutes; /* Of a whole vector's 32-bit words, by a vector of indices. */
     bool has_streaming_stores;
+    bool converts_longs; /* To and from doubles, in vectors. */
     bool has_fma;
     bool has_estimates; /* Reciprocals and their square roots to 14 bits, right for denormals. */
 } target;

@@ -1,9 +1,11 @@
 /*
- * transpose.c: the function that reads a stretch of memory for each lane, and stores the words lane beside lane.
+ * transpose.c: the functions that move a stretch of memory for each lane to or from a buffer, where word k of lane i
+ * has the index k * lanes + i. `walked` is how far along their rows the lanes are, and only steers prefetching.
  *
- *     void transpose(ptr *addresses, i32 lanes, ptr array, i64 array_bytes, ptr to)
- *
- * Word k of lane i goes to index k * lanes + i. An address may be anything: what lies outside the array is not read.
+ *     void read_rows(ptr *addresses, i32 lanes, i64 *walked, ptr array, i64 array_bytes, ptr buffer)
+ *         An address may be anything: what lies outside the array is not read.
+ *     void write_rows(ptr *addresses, i32 lanes, i64 *walked, i32 *byte_counts, ptr buffer)
+ *         Clears the counts, and moves the addresses on to the next stretch.
  */
 #include "widener.h"
 
@@ -12,15 +14,17 @@
 enum {
     ADDRESSES,
     LANES,
+    WALKED,
     ARRAY,
     ARRAY_BYTES,
-    TO,
-    PARAMETER_COUNT
+    READ_BUFFER,
+    BYTE_COUNTS = ARRAY,
+    WRITE_BUFFER,
 };
 
 /* Lanes walk through memory faster than the processor's prefetcher learns so many streams. */
 #define PREFETCH_BYTES 256
-#define MAX_PREFETCHED_TILE_BYTES 65536
+#define MAX_PREFETCHED_TILE_BYTES (256 << 10)
 
 typedef struct transposer {
     unit *u;
@@ -38,6 +42,12 @@ static LLVMValueRef parameter(const transposer *t, uint32_t index)
 static LLVMValueRef element_at(const transposer *t, LLVMTypeRef type, LLVMValueRef base, LLVMValueRef index)
 {
     return LLVMBuildGEP2(t->u->builder, type, base, &index, 1, "");
+}
+
+static LLVMValueRef none_set(const transposer *t, LLVMValueRef mask)
+{
+    LLVMValueRef bits = LLVMBuildBitCast(t->u->builder, mask, LLVMIntTypeInContext(t->u->context, t->side), "");
+    return LLVMBuildIsNull(t->u->builder, bits, "");
 }
 
 static LLVMValueRef clamp(unit *u, LLVMValueRef value, LLVMValueRef low, LLVMValueRef high)
@@ -80,8 +90,7 @@ static void keep_inside(const transposer *t, LLVMValueRef addresses)
     LLVMValueRef starts =
         build_binary_intrinsic(u, "llvm.usub.sat", parameter(t, ARRAY_BYTES), integer(u->i64, STRETCH_BYTES - 1));
     LLVMValueRef outside = LLVMBuildICmp(b, LLVMIntUGE, offsets, build_splat(u, starts, t->side), "");
-    outside = LLVMBuildBitCast(b, outside, LLVMIntTypeInContext(u->context, t->side), "");
-    conditional inside = begin_if(u, LLVMBuildIsNull(b, outside, ""), true);
+    conditional inside = begin_if(u, none_set(t, outside), true);
     begin_else(u, &inside);
     use_safe_copies(t, addresses);
     end_if(u, &inside);
@@ -116,62 +125,139 @@ static void transpose_square(const transposer *t, const LLVMValueRef *sources, u
     }
 }
 
-/* Short rows end too soon to prefetch along them. They lie end to end, so the next tile's are as far on as these reach.
+typedef struct forecast {
+    LLVMValueRef is_short, next_tile;
+} forecast;
+
+/* Short rows lie end to end, so the next tile's can be fetched in the order that memory likes, as this one goes along.
  */
-static LLVMValueRef prefetch_distance(const transposer *t, LLVMValueRef lanes)
+static forecast look_ahead(const transposer *t, LLVMValueRef lanes)
 {
     unit *u = t->u;
-    LLVMValueRef which[] = {integer(u->i64, 0), integer(u->i64, 1),
-                            LLVMBuildSub(u->builder, lanes, integer(u->i64, 1), "")};
-    for (uint32_t i = 0; i < COUNT_OF(which); i++)
-        which[i] = build_load(u, u->i64, element_at(t, u->pointer, parameter(t, ADDRESSES), which[i]), 8);
-    LLVMValueRef reach = LLVMBuildAdd(u->builder, LLVMBuildSub(u->builder, which[1], which[0], ""),
-                                      LLVMBuildSub(u->builder, which[2], which[0], ""), "");
-    LLVMValueRef is_short =
-        LLVMBuildICmp(u->builder, LLVMIntULE, reach, integer(u->i64, MAX_PREFETCHED_TILE_BYTES), "");
-    return LLVMBuildSelect(u->builder, is_short, reach, integer(u->i64, PREFETCH_BYTES), "");
+    LLVMBuilderRef b = u->builder;
+    LLVMValueRef last = LLVMBuildSub(b, lanes, integer(u->i64, 1), "");
+    LLVMValueRef rows[] = {integer(u->i64, 0), integer(u->i64, 1), last};
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++)
+        rows[i] = build_load(u, u->pointer, element_at(t, u->pointer, parameter(t, ADDRESSES), rows[i]), 8);
+    LLVMValueRef reach = LLVMBuildAdd(b, LLVMBuildPtrDiff2(b, u->i8, rows[1], rows[0], ""),
+                                      LLVMBuildPtrDiff2(b, u->i8, rows[2], rows[0], ""), "");
+    LLVMValueRef covered = LLVMBuildMul(b, build_load(u, u->i64, parameter(t, WALKED), 8), last, "");
+    return (forecast){LLVMBuildICmp(b, LLVMIntULE, reach, integer(u->i64, MAX_PREFETCHED_TILE_BYTES), ""),
+                      build_byte_offset(u, rows[0], LLVMBuildAdd(b, reach, covered, ""))};
 }
 
-static void build_body(const transposer *t)
+static void find_rows(const transposer *t, LLVMValueRef first, const forecast *ahead, LLVMValueRef *rows)
 {
     unit *u = t->u;
-    position_at_start(u, t->function);
+    LLVMValueRef addresses = element_at(t, u->pointer, parameter(t, ADDRESSES), first);
+    LLVMValueRef lines = element_at(t, LLVMArrayType2(u->i8, STRETCH_BYTES), ahead->next_tile, first);
+    for (uint32_t i = 0; i < t->side; i++) {
+        rows[i] = build_load(u, u->pointer, element_at(t, u->pointer, addresses, integer(u->i64, i)), 8);
+        LLVMSetVolatile(rows[i], true);
+        build_prefetch(u, LLVMBuildSelect(u->builder, ahead->is_short,
+                                          build_byte_offset(u, lines, integer(u->i64, (int64_t)i * STRETCH_BYTES)),
+                                          build_byte_offset(u, rows[i], integer(u->i64, PREFETCH_BYTES)), ""));
+    }
+}
+
+static void build_read(const transposer *t)
+{
+    unit *u = t->u;
     LLVMValueRef lanes = LLVMBuildZExt(u->builder, parameter(t, LANES), u->i64, "");
-    LLVMValueRef ahead = prefetch_distance(t, lanes);
+    const forecast ahead = look_ahead(t, lanes);
     const counted_loop first = begin_loop(u, integer(u->i64, 0), lanes, t->side);
     LLVMValueRef addresses = element_at(t, u->pointer, parameter(t, ADDRESSES), first.index);
     keep_inside(t, addresses);
 
     LLVMValueRef sources[MAX_LANES] = {0};
-    for (uint32_t i = 0; i < t->side; i++) {
-        sources[i] = build_load(u, u->pointer, element_at(t, u->pointer, addresses, integer(u->i64, i)), 8);
-        LLVMSetVolatile(sources[i], true);
-        build_prefetch(u, build_byte_offset(u, sources[i], ahead));
-    }
-    LLVMValueRef to = element_at(t, t->word, parameter(t, TO), first.index);
+    find_rows(t, first.index, &ahead, sources);
+    LLVMValueRef to = element_at(t, t->word, parameter(t, READ_BUFFER), first.index);
     for (uint32_t offset = 0; offset < STRETCH_BYTES; offset += u->target.vector_bytes) {
-        LLVMValueRef rows[MAX_LANES] = {0};
-        transpose_square(t, sources, offset, rows);
+        LLVMValueRef columns[MAX_LANES] = {0};
+        transpose_square(t, sources, offset, columns);
         for (uint32_t i = 0; i < t->side; i++, to = element_at(t, t->word, to, lanes))
-            build_store(u, rows[i], to, 1);
+            build_store(u, columns[i], to, 1);
     }
     end_loop(u, &first);
-    LLVMBuildRetVoid(u->builder);
 }
 
-LLVMValueRef transpose_function(unit *u, uint32_t word_bytes)
+static void write_parts(const transposer *t, LLVMValueRef addresses, LLVMValueRef counts, LLVMValueRef stretches)
+{
+    unit *u = t->u;
+    const counted_loop lane = begin_loop(u, integer(u->i64, 0), integer(u->i64, t->side), 1);
+    LLVMBuildMemCpy(u->builder, build_load(u, u->pointer, element_at(t, u->pointer, addresses, lane.index), 8), 1,
+                    element_at(t, LLVMArrayType2(u->i8, STRETCH_BYTES), stretches, lane.index), 1,
+                    build_load(u, u->i32, element_at(t, u->i32, counts, lane.index), 4));
+    end_loop(u, &lane);
+}
+
+static void build_write(const transposer *t)
+{
+    unit *u = t->u;
+    LLVMBuilderRef b = u->builder;
+    LLVMTypeRef stretch = LLVMVectorType(u->i8, STRETCH_BYTES), count_type = LLVMVectorType(u->i32, t->side);
+    LLVMValueRef stretches = new_variable(u, LLVMArrayType2(stretch, t->side));
+    LLVMValueRef lanes = LLVMBuildZExt(b, parameter(t, LANES), u->i64, "");
+    const forecast ahead = look_ahead(t, lanes);
+    const counted_loop first = begin_loop(u, integer(u->i64, 0), lanes, t->side);
+    LLVMValueRef from = element_at(t, t->word, parameter(t, WRITE_BUFFER), first.index);
+    for (uint32_t offset = 0; offset < STRETCH_BYTES; offset += u->target.vector_bytes) {
+        LLVMValueRef columns[MAX_LANES] = {0}, rows[MAX_LANES] = {0};
+        for (uint32_t i = 0; i < t->side; i++, from = element_at(t, t->word, from, lanes))
+            columns[i] = from;
+        transpose_square(t, columns, 0, rows);
+        for (uint32_t i = 0; i < t->side; i++)
+            build_store(u, rows[i], build_byte_offset(u, stretches, integer(u->i64, i * STRETCH_BYTES + offset)), 1);
+    }
+    LLVMValueRef addresses = element_at(t, u->pointer, parameter(t, ADDRESSES), first.index);
+    LLVMValueRef counts = element_at(t, u->i32, parameter(t, BYTE_COUNTS), first.index);
+    LLVMValueRef partial =
+        LLVMBuildICmp(b, LLVMIntNE, build_load(u, count_type, counts, 4), integer(count_type, STRETCH_BYTES), "");
+    conditional full = begin_if(u, none_set(t, partial), true);
+    LLVMValueRef targets[MAX_LANES] = {0};
+    find_rows(t, first.index, &ahead, targets);
+    for (uint32_t i = 0; i < t->side; i++)
+        build_store(u, build_load(u, stretch, element_at(t, stretch, stretches, integer(u->i64, i)), 1), targets[i], 1);
+    begin_else(u, &full);
+    write_parts(t, addresses, counts, stretches);
+    end_if(u, &full);
+
+    LLVMTypeRef numbers = LLVMVectorType(u->i64, t->side);
+    build_store(u, LLVMBuildAdd(b, build_load(u, numbers, addresses, 8), integer(numbers, STRETCH_BYTES), ""),
+                addresses, 8);
+    build_store(u, LLVMConstNull(count_type), counts, 4);
+    end_loop(u, &first);
+}
+
+static LLVMValueRef define_once(unit *u, const char *job, uint32_t word_bytes, LLVMTypeRef type,
+                                void (*build)(const transposer *))
 {
     char name[32];
-    (void)snprintf(name, sizeof name, "krt.transpose.%u", word_bytes);
+    (void)snprintf(name, sizeof name, "krt.%s_rows.%u", job, word_bytes);
     LLVMValueRef function = LLVMGetNamedFunction(u->module, name);
     if (function)
         return function;
-    LLVMTypeRef parameters[PARAMETER_COUNT] = {u->pointer, u->i32, u->pointer, u->i64, u->pointer};
-    function = new_function(u, name, LLVMFunctionType(u->nothing, parameters, PARAMETER_COUNT, false));
+    function = new_function(u, name, type);
     add_attribute(u, function, ON_FUNCTION, "noinline", 0);
     LLVMBasicBlockRef resume = LLVMGetInsertBlock(u->builder);
-    build_body(&(transposer){u, function, LLVMIntTypeInContext(u->context, 8 * word_bytes), word_bytes,
-                             u->target.vector_bytes / word_bytes});
+    position_at_start(u, function);
+    build(&(transposer){u, function, LLVMIntTypeInContext(u->context, 8 * word_bytes), word_bytes,
+                        u->target.vector_bytes / word_bytes});
+    LLVMBuildRetVoid(u->builder);
     LLVMPositionBuilderAtEnd(u->builder, resume);
     return function;
+}
+
+LLVMValueRef read_rows_function(unit *u, uint32_t word_bytes)
+{
+    LLVMTypeRef parameters[] = {u->pointer, u->i32, u->pointer, u->pointer, u->i64, u->pointer};
+    return define_once(u, "read", word_bytes, LLVMFunctionType(u->nothing, parameters, COUNT_OF(parameters), false),
+                       build_read);
+}
+
+LLVMValueRef write_rows_function(unit *u, uint32_t word_bytes)
+{
+    LLVMTypeRef parameters[] = {u->pointer, u->i32, u->pointer, u->pointer, u->pointer};
+    return define_once(u, "write", word_bytes, LLVMFunctionType(u->nothing, parameters, COUNT_OF(parameters), false),
+                       build_write);
 }

@@ -4,7 +4,7 @@
 
 #include "shapes.h"
 
-#define MAX_LANES 32u
+#define MAX_LANES 64u
 
 /* `rows` rows, each of `parts` vectors of `lanes` work-items. Several vectors hide latency; rows share loads. */
 typedef struct tile {
@@ -24,15 +24,15 @@ LLVMValueRef widen_function(unit *u, const shapes *s, tile size, bool masked);
 /* Whether whole vectors can be loaded or stored and shuffled into place, when lanes are `stride` bytes apart. */
 bool is_regular_access(const unit *u, LLVMValueRef load_or_store, int64_t stride);
 
-/* A load that moves `step` bytes along an array in each turn of a loop. */
+/* A load or store that moves `step` bytes along an array in each turn of a loop. */
 typedef struct walk {
-    LLVMValueRef array; /* NULL if the load is no walk. */
+    LLVMValueRef array; /* NULL if it is no walk. */
     uint32_t step;
     uint32_t loop;
     uint32_t scope; /* The outermost loop that repeats the same walk. */
 } walk;
 
-walk find_walk(unit *u, const shapes *s, LLVMValueRef load, uint32_t lanes);
+walk find_walk(unit *u, const shapes *s, LLVMValueRef load_or_store, uint32_t lanes);
 
 typedef enum permute_kind {
     PERMUTE_NONE,

@@ -9,104 +9,9 @@
 #include <stdio.h>
 #include <string.h>
 
-/* One vector's worth of one instruction. */
-typedef struct piece {
-    const widener *w;
-    LLVMValueRef instruction;
-    uint32_t row, part;
-} piece;
-
-static LLVMValueRef operand(const piece *p, uint32_t index, uint32_t component)
-{
-    return vector_of(p->w, LLVMGetOperand(p->instruction, index), p->row, p->part, component);
-}
-
 static uint32_t operand_components(const piece *p, uint32_t index)
 {
     return component_count(LLVMTypeOf(LLVMGetOperand(p->instruction, index)));
-}
-
-/* A double holds any 32-bit quotient with room to spare, and no CPU divides integers in vectors. */
-static LLVMValueRef divide_through_doubles(const piece *p, uint32_t component, bool is_signed)
-{
-    unit *u = p->w->u;
-    LLVMTypeRef real = LLVMDoubleTypeInContext(u->context);
-    LLVMTypeRef reals = LLVMVectorType(real, p->w->size.lanes);
-    const LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef dividend = LLVMBuildCast(u->builder, to_real, operand(p, 0, component), reals, "");
-    LLVMValueRef divisor = LLVMGetOperand(p->instruction, 1);
-    LLVMValueRef quotient = NULL;
-    if (is_uniform(shape_of(p->w->s, divisor))) {
-        /* A reciprocal that errs upward keeps exact multiples from falling just short. */
-        divisor = extract_component(u, scalar_of(p->w, divisor, p->row), component);
-        LLVMValueRef reciprocal = LLVMBuildFDiv(u->builder, LLVMConstReal(real, 1 + 0x1p-48),
-                                                LLVMBuildCast(u->builder, to_real, divisor, real, ""), "");
-        quotient = LLVMBuildFMul(u->builder, dividend, build_splat(u, reciprocal, p->w->size.lanes), "");
-    } else {
-        quotient = LLVMBuildFDiv(u->builder, dividend,
-                                 LLVMBuildCast(u->builder, to_real, operand(p, 1, component), reals, ""), "");
-    }
-    return LLVMBuildCast(u->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient,
-                         vector_type(p->w, LLVMTypeOf(p->instruction), component), "");
-}
-
-static LLVMValueRef divide(const piece *p, uint32_t component)
-{
-    unit *u = p->w->u;
-    const LLVMOpcode opcode = opcode_of(p->instruction);
-    LLVMValueRef dividend = operand(p, 0, component);
-    LLVMValueRef divisor = operand(p, 1, component);
-    if (LLVMIsAConstant(divisor) || LLVMGetIntTypeWidth(element_type(LLVMTypeOf(divisor))) > 32)
-        return build_safe_division(u, opcode, dividend, divisor);
-    LLVMValueRef quotient = divide_through_doubles(p, component, opcode == LLVMSDiv || opcode == LLVMSRem);
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
-        return quotient;
-    return LLVMBuildSub(u->builder, dividend, LLVMBuildMul(u->builder, quotient, divisor, ""), "");
-}
-
-static bool is_widened_word(const unit *u, LLVMValueRef value)
-{
-    int64_t constant = 0;
-    return constant_value(value, &constant)
-               ? constant >= 0 && constant <= UINT32_MAX
-               : opcode_of(value) == LLVMZExt && LLVMTypeOf(LLVMGetOperand(value, 0)) == u->i32;
-}
-
-/* The product, if the instruction takes its upper half as mul_hi does. */
-static LLVMValueRef product_under(const piece *p)
-{
-    const unit *u = p->w->u;
-    LLVMValueRef shift = LLVMGetOperand(p->instruction, 0);
-    if (LLVMTypeOf(p->instruction) != u->i32 || opcode_of(shift) != LLVMLShr ||
-        LLVMGetOperand(shift, 1) != integer(u->i64, 32) || !u->target.has_permutes)
-        return NULL;
-    LLVMValueRef product = LLVMGetOperand(shift, 0);
-    return opcode_of(product) == LLVMMul && is_widened_word(u, LLVMGetOperand(product, 0)) &&
-                   is_widened_word(u, LLVMGetOperand(product, 1))
-               ? product
-               : NULL;
-}
-
-/* x86 multiplies the even lanes into 64 bits where they are. Doing so twice saves spreading the lanes out. */
-static LLVMValueRef multiply_high(const piece *p, LLVMValueRef product)
-{
-    unit *u = p->w->u;
-    const uint32_t lanes = p->w->size.lanes;
-    LLVMTypeRef words = LLVMVectorType(u->i32, lanes), pairs = LLVMVectorType(u->i64, lanes / 2);
-    LLVMValueRef even[2], odd[2];
-    for (uint32_t i = 0; i < 2; i++) {
-        LLVMValueRef factor =
-            LLVMBuildTrunc(u->builder, vector_of(p->w, LLVMGetOperand(product, i), p->row, p->part, 0), words, "");
-        factor = LLVMBuildBitCast(u->builder, LLVMBuildFreeze(u->builder, factor, ""), pairs, "");
-        even[i] = LLVMBuildAnd(u->builder, factor, integer(pairs, UINT32_MAX), "");
-        odd[i] = LLVMBuildLShr(u->builder, factor, integer(pairs, 32), "");
-    }
-    int32_t picks[MAX_LANES];
-    for (uint32_t lane = 0; lane < lanes; lane++)
-        picks[lane] = (int32_t)(lane % 2 ? lanes + lane : lane + 1);
-    return build_shuffle(u, LLVMBuildBitCast(u->builder, LLVMBuildMul(u->builder, even[0], even[1], ""), words, ""),
-                         LLVMBuildBitCast(u->builder, LLVMBuildMul(u->builder, odd[0], odd[1], ""), words, ""), picks,
-                         lanes);
 }
 
 static LLVMValueRef offset_address(const piece *p)
@@ -208,10 +113,10 @@ static LLVMValueRef compute_component(const piece *p, uint32_t c)
     default:
         break;
     }
-    if (opcode == LLVMTrunc && product_under(p))
-        return multiply_high(p, product_under(p));
+    if (opcode == LLVMTrunc && is_high_product(p))
+        return widen_high_product(p);
     if (is_division(opcode))
-        return divide(p, c);
+        return widen_division(p, c);
     if (LLVMIsABinaryOperator(p->instruction))
         return LLVMBuildBinOp(builder, opcode, operand(p, 0, c), operand(p, 1, c), "");
     if (operand_components(p, 0) != component_count(LLVMTypeOf(p->instruction)))

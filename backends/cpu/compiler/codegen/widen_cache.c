@@ -7,6 +7,7 @@
 /* The processor follows shorter steps by itself. */
 #define MIN_PREFETCHED_STEP 1024
 #define TURNS_AHEAD 8
+#define GROUPS_AHEAD UINT64_C(2)
 /* What malloc gives. The processor joins the pieces of a line before it writes them. */
 #define STREAM_ALIGNMENT 16u
 
@@ -30,6 +31,22 @@ void prefetch_later_turn(const widener *w, LLVMValueRef access, uint32_t row, ui
     address = build_byte_offset(u, address, ahead);
     for (uint32_t offset = 0; offset < row_bytes; offset += LINE_BYTES)
         build_prefetch(u, build_byte_offset(u, address, integer(u->i64, offset)));
+}
+
+/* A group of several rows reads a short piece of each, and the groups after it go on where it stopped. */
+void prefetch_later_group(const widener *w, LLVMValueRef access, uint32_t row)
+{
+    unit *u = w->u;
+    LLVMValueRef address = address_of(access);
+    const shape found = shape_of(w->s, address);
+    if (u->variant.local[1] < 2 || space_of(address) != SPACE_GLOBAL || !w->s->bounded_parameters ||
+        (loop_around(w->s->flow, access) != NO_NODE && !w->s->nodes[loop_around(w->s->flow, access)].divergent_loop))
+        return;
+    LLVMValueRef first = found.kind == SHAPE_VARYING ? extract_component(u, vector_of(w, address, row, 0, 0), 0)
+                                                     : scalar_of(w, address, row);
+    const uint64_t distance = GROUPS_AHEAD * u->variant.local[0] * size_of(u, accessed_type(access));
+    build_prefetch(u, build_byte_offset(u, LLVMBuildFreeze(u->builder, first, ""),
+                                        integer(u->i64, (int64_t)round_up(distance, LINE_BYTES))));
 }
 
 static bool is_only_stored_to(LLVMValueRef address)
@@ -56,15 +73,19 @@ static bool is_worth_streaming(const widener *w, LLVMValueRef store, uint64_t by
 void store_whole_vector(const widener *w, LLVMValueRef store, LLVMValueRef data, LLVMValueRef address)
 {
     unit *u = w->u;
-    if (!is_worth_streaming(w, store, size_of(u, element_type(LLVMTypeOf(data))) * component_count(LLVMTypeOf(data)))) {
+    const uint64_t bytes = size_of(u, element_type(LLVMTypeOf(data))) * component_count(LLVMTypeOf(data));
+    if (!is_worth_streaming(w, store, bytes)) {
         build_store(u, data, address, 1);
         return;
     }
+    /* Between the rows of an image, a line that is left half written would be flushed so. */
+    const uint32_t alignment =
+        u->variant.long_axes == 1 || bytes % u->target.vector_bytes ? STREAM_ALIGNMENT : u->target.vector_bytes;
     LLVMValueRef skew = LLVMBuildAnd(u->builder, LLVMBuildPtrToInt(u->builder, address, u->i64, ""),
-                                     integer(u->i64, STREAM_ALIGNMENT - 1), "");
+                                     integer(u->i64, alignment - 1), "");
     conditional aligned = begin_if(u, LLVMBuildIsNull(u->builder, skew, ""), true);
     LLVMMetadataRef one = LLVMValueAsMetadata(integer(u->i32, 1));
-    set_metadata(u, build_store(u, data, address, STREAM_ALIGNMENT), "nontemporal", &one, 1);
+    set_metadata(u, build_store(u, data, address, alignment), "nontemporal", &one, 1);
     begin_else(u, &aligned);
     /* Volatile, or LLVM would merge the two stores into a plain one. */
     LLVMSetVolatile(build_store(u, data, address, 1), true);

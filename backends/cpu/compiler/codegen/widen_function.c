@@ -25,13 +25,6 @@ static LLVMValueRef *new_values(const emitter *e, uint32_t count)
     return ARENA_NEW(&e->w.u->memory, LLVMValueRef, count);
 }
 
-static LLVMValueRef new_assigned_variable(unit *u, LLVMValueRef initial)
-{
-    LLVMValueRef variable = new_variable(u, LLVMTypeOf(initial));
-    LLVMBuildStore(u->builder, initial, variable);
-    return variable;
-}
-
 static uint32_t phi_variable_count(const emitter *e, LLVMValueRef phi)
 {
     const shape found = shape_of(e->w.s, phi);
@@ -221,6 +214,13 @@ static void repeat_loop(const emitter *e, uint32_t end)
         LLVMBuildBr(u->builder, e->blocks[header]);
 }
 
+static void finish_loop(const emitter *e, uint32_t header)
+{
+    const pointer_list *pending = &e->w.loops[header].at_exit;
+    for (uint32_t i = 0; i < pending->count; i++)
+        LLVMInsertIntoBuilder(e->w.u->builder, LLVMInstructionClone(pending->items[i]));
+}
+
 static void finish(const emitter *e)
 {
     unit *u = e->w.u;
@@ -247,6 +247,8 @@ static void emit_node(emitter *e, uint32_t node)
             repeat_loop(e, node);
         return;
     }
+    if (node > 0 && !at[-1].block)
+        finish_loop(e, at[-1].loop);
     if (e->routes[node].skip_to != NO_NODE) {
         LLVMBasicBlockRef body = new_block(u);
         LLVMBuildCondBr(u->builder, any_lane(&e->w, e->w.masks, e->piece_count), body,

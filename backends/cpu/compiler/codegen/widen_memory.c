@@ -193,6 +193,7 @@ static void access_regularly(const widener *w, LLVMValueRef access, uint32_t row
 void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
 {
     const shape address = shape_of(w->s, address_of(access));
+    prefetch_later_group(w, access, row);
     if (address.kind == SHAPE_VARYING || !is_regular_access(w->u, access, address.stride)) {
         const walk along = find_walk(w->u, w->s, access, w->size.lanes);
         if (along.array)

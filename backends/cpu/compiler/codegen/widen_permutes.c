@@ -73,7 +73,7 @@ static uint32_t table_bytes(unit *u, const shapes *s, LLVMValueRef load)
         bytes = lesser(bytes, size_of(u, LLVMGlobalGetValueType(base)));
     else if (space_of(address) != SPACE_LOCAL && !array_argument_of(u, s, address))
         return 0;
-    const uint32_t most = u->target.has_mask_registers && !u->target.has_fast_gather ? MAX_TABLE_VECTORS : 4;
+    const uint32_t most = u->target.has_mask_registers ? MAX_TABLE_VECTORS : 4;
     bytes = round_up(bytes, u->target.vector_bytes);
     return bytes <= (uint64_t)most * u->target.vector_bytes ? (uint32_t)bytes : 0;
 }

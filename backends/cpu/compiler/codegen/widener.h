@@ -12,8 +12,9 @@ typedef struct wide_value {
 } wide_value;
 
 typedef struct loop_state {
-    LLVMValueRef turn;  /* A variable that counts from 0. */
-    LLVMValueRef entry; /* An instruction that runs each time before the loop starts. */
+    LLVMValueRef turn;    /* A variable that counts from 0. */
+    LLVMValueRef entry;   /* An instruction that runs each time before the loop starts. */
+    pointer_list at_exit; /* Calls to repeat in the node that follows the loop. */
 } loop_state;
 
 typedef struct widener {
@@ -57,6 +58,23 @@ void widen_affine(widener *w, LLVMValueRef instruction);
 LLVMValueRef test_assumptions(widener *w);
 
 /* Each of these does one vector's worth. */
+/* One vector's worth of one instruction. */
+typedef struct piece {
+    const widener *w;
+    LLVMValueRef instruction;
+    uint32_t row, part;
+} piece;
+
+static inline LLVMValueRef operand(const piece *p, uint32_t index, uint32_t component)
+{
+    return vector_of(p->w, LLVMGetOperand(p->instruction, index), p->row, p->part, component);
+}
+
+/* widen_integers.c */
+LLVMValueRef widen_division(const piece *p, uint32_t component);
+/* Whether a truncation takes the upper half of a 32-bit product, as mul_hi does. */
+bool is_high_product(const piece *p);
+LLVMValueRef widen_high_product(const piece *p);
 /* widen_arithmetic.c: false if there is no vector form. */
 bool widen_arithmetic(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
 /* widen_calls.c */
@@ -76,9 +94,10 @@ void widen_access(const widener *w, LLVMValueRef load_or_store, uint32_t row);
 bool widen_permute(const widener *w, LLVMValueRef load_or_store, uint32_t row);
 /* widen_cache.c */
 void prefetch_later_turn(const widener *w, LLVMValueRef load_or_store, uint32_t row, uint32_t row_bytes);
+void prefetch_later_group(const widener *w, LLVMValueRef load_or_store, uint32_t row);
 void store_whole_vector(const widener *w, LLVMValueRef store, LLVMValueRef data, LLVMValueRef address);
 /* widen_walks.c */
-void widen_walk(const widener *w, LLVMValueRef load, uint32_t row, const walk *along);
+void widen_walk(const widener *w, LLVMValueRef load_or_store, uint32_t row, const walk *along);
 /* widen_atomics.c */
 void widen_atomic(const widener *w, LLVMValueRef atomic, uint32_t row);
 /* widen_gather.c: `rare` asks for short code instead of fast code. */
@@ -92,9 +111,10 @@ LLVMValueRef pick_component(unit *u, LLVMValueRef packed, uint32_t lanes, uint32
 /* Overwrites `vectors`. */
 LLVMValueRef pack_components(unit *u, LLVMValueRef *vectors, uint32_t count, uint32_t spread);
 
-/* transpose.c: reads STRETCH_BYTES for each lane. */
+/* transpose.c: these move STRETCH_BYTES for each lane. */
 #define STRETCH_BYTES 64u
-LLVMValueRef transpose_function(unit *u, uint32_t word_bytes);
+LLVMValueRef read_rows_function(unit *u, uint32_t word_bytes);
+LLVMValueRef write_rows_function(unit *u, uint32_t word_bytes);
 
 /* Joins the results of two ways to compute some parts of a row. Call each where its namesake in ir.h would be. */
 typedef struct result_merge {

@@ -1,0 +1,130 @@
+/* widen_integers.c: integer divisions and high products, which LLVM would do a lane at a time or at twice the width. */
+#include "passes.h"
+#include "widener.h"
+
+/* A double holds any 32-bit quotient with room to spare, and no CPU divides integers in vectors. */
+static LLVMValueRef divide_through_doubles(const piece *p, uint32_t component, bool is_signed)
+{
+    unit *u = p->w->u;
+    LLVMTypeRef real = LLVMDoubleTypeInContext(u->context);
+    LLVMTypeRef reals = LLVMVectorType(real, p->w->size.lanes);
+    const LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    LLVMValueRef dividend = LLVMBuildCast(u->builder, to_real, operand(p, 0, component), reals, "");
+    LLVMValueRef divisor = LLVMGetOperand(p->instruction, 1);
+    LLVMValueRef quotient = NULL;
+    if (is_uniform(shape_of(p->w->s, divisor))) {
+        /* A reciprocal that errs upward keeps exact multiples from falling just short. */
+        divisor = extract_component(u, scalar_of(p->w, divisor, p->row), component);
+        LLVMValueRef reciprocal = LLVMBuildFDiv(u->builder, LLVMConstReal(real, 1 + 0x1p-48),
+                                                LLVMBuildCast(u->builder, to_real, divisor, real, ""), "");
+        quotient = LLVMBuildFMul(u->builder, dividend, build_splat(u, reciprocal, p->w->size.lanes), "");
+    } else {
+        quotient = LLVMBuildFDiv(u->builder, dividend,
+                                 LLVMBuildCast(u->builder, to_real, operand(p, 1, component), reals, ""), "");
+    }
+    return LLVMBuildCast(u->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient,
+                         vector_type(p->w, LLVMTypeOf(p->instruction), component), "");
+}
+
+/*
+ * Each estimate errs downward by under 2^-48 of itself. The first leaves a remainder that a double holds well enough,
+ * and the second leaves less than two divisors.
+ */
+static LLVMValueRef divide_unsigned_longs(const piece *p, LLVMValueRef dividend, LLVMValueRef divisor, bool remainder)
+{
+    LLVMBuilderRef b = p->w->u->builder;
+    LLVMTypeRef longs = LLVMTypeOf(dividend), real = LLVMDoubleTypeInContext(p->w->u->context);
+    LLVMTypeRef reals = LLVMVectorType(real, p->w->size.lanes);
+    LLVMValueRef almost_one = build_splat(p->w->u, LLVMConstReal(real, 1 - 0x1p-50), p->w->size.lanes);
+    LLVMValueRef reciprocal = LLVMBuildFDiv(b, almost_one, LLVMBuildUIToFP(b, divisor, reals, ""), "");
+    LLVMValueRef quotient = LLVMConstNull(longs);
+    for (uint32_t round = 0; round < 2; round++) {
+        LLVMValueRef estimate =
+            LLVMBuildFPToUI(b, LLVMBuildFMul(b, LLVMBuildUIToFP(b, dividend, reals, ""), reciprocal, ""), longs, "");
+        dividend = LLVMBuildSub(b, dividend, LLVMBuildMul(b, estimate, divisor, ""), "");
+        quotient = LLVMBuildAdd(b, quotient, estimate, "");
+    }
+    if (remainder)
+        return build_binary_intrinsic(p->w->u, "llvm.umin", dividend, LLVMBuildSub(b, dividend, divisor, ""));
+    return LLVMBuildAdd(b, quotient, LLVMBuildZExt(b, LLVMBuildICmp(b, LLVMIntUGE, dividend, divisor, ""), longs, ""),
+                        "");
+}
+
+static LLVMValueRef negate_if(LLVMBuilderRef b, LLVMValueRef sign, LLVMValueRef value)
+{
+    LLVMValueRef negative = LLVMBuildICmp(b, LLVMIntSLT, sign, LLVMConstNull(LLVMTypeOf(sign)), "");
+    return LLVMBuildSelect(b, negative, LLVMBuildNeg(b, value, ""), value, "");
+}
+
+static LLVMValueRef divide_longs(const piece *p, LLVMValueRef dividend, LLVMValueRef divisor)
+{
+    LLVMBuilderRef b = p->w->u->builder;
+    const LLVMOpcode opcode = opcode_of(p->instruction);
+    if (opcode == LLVMUDiv || opcode == LLVMURem)
+        return divide_unsigned_longs(p, dividend, divisor, opcode == LLVMURem);
+    LLVMValueRef result =
+        divide_unsigned_longs(p, negate_if(b, dividend, dividend), negate_if(b, divisor, divisor), opcode == LLVMSRem);
+    return negate_if(b, opcode == LLVMSRem ? dividend : LLVMBuildXor(b, dividend, divisor, ""), result);
+}
+
+LLVMValueRef widen_division(const piece *p, uint32_t component)
+{
+    unit *u = p->w->u;
+    const LLVMOpcode opcode = opcode_of(p->instruction);
+    LLVMValueRef dividend = operand(p, 0, component);
+    LLVMValueRef divisor = operand(p, 1, component);
+    int64_t constant = 0;
+    const bool by_shifts = constant_value(LLVMGetOperand(p->instruction, 1), &constant) &&
+                           !(magnitude(constant) & (magnitude(constant) - 1));
+    if (element_type(LLVMTypeOf(divisor)) == u->i64 && u->target.converts_longs && !by_shifts)
+        return divide_longs(p, dividend, divisor);
+    if (LLVMIsAConstant(divisor) || LLVMGetIntTypeWidth(element_type(LLVMTypeOf(divisor))) > 32)
+        return build_safe_division(u, opcode, dividend, divisor);
+    LLVMValueRef quotient = divide_through_doubles(p, component, opcode == LLVMSDiv || opcode == LLVMSRem);
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return quotient;
+    return LLVMBuildSub(u->builder, dividend, LLVMBuildMul(u->builder, quotient, divisor, ""), "");
+}
+
+static bool is_widened_word(const unit *u, LLVMValueRef value)
+{
+    int64_t constant = 0;
+    return constant_value(value, &constant)
+               ? constant >= 0 && constant <= UINT32_MAX
+               : opcode_of(value) == LLVMZExt && LLVMTypeOf(LLVMGetOperand(value, 0)) == u->i32;
+}
+
+bool is_high_product(const piece *p)
+{
+    const unit *u = p->w->u;
+    LLVMValueRef shift = LLVMGetOperand(p->instruction, 0);
+    if (LLVMTypeOf(p->instruction) != u->i32 || opcode_of(shift) != LLVMLShr ||
+        LLVMGetOperand(shift, 1) != integer(u->i64, 32) || !u->target.has_permutes)
+        return false;
+    LLVMValueRef product = LLVMGetOperand(shift, 0);
+    return opcode_of(product) == LLVMMul && is_widened_word(u, LLVMGetOperand(product, 0)) &&
+           is_widened_word(u, LLVMGetOperand(product, 1));
+}
+
+/* x86 multiplies the even lanes into 64 bits where they are. Doing so twice saves spreading the lanes out. */
+LLVMValueRef widen_high_product(const piece *p)
+{
+    LLVMValueRef product = LLVMGetOperand(LLVMGetOperand(p->instruction, 0), 0);
+    unit *u = p->w->u;
+    const uint32_t lanes = p->w->size.lanes;
+    LLVMTypeRef words = LLVMVectorType(u->i32, lanes), pairs = LLVMVectorType(u->i64, lanes / 2);
+    LLVMValueRef even[2], odd[2];
+    for (uint32_t i = 0; i < 2; i++) {
+        LLVMValueRef factor =
+            LLVMBuildTrunc(u->builder, vector_of(p->w, LLVMGetOperand(product, i), p->row, p->part, 0), words, "");
+        factor = LLVMBuildBitCast(u->builder, LLVMBuildFreeze(u->builder, factor, ""), pairs, "");
+        even[i] = LLVMBuildAnd(u->builder, factor, integer(pairs, UINT32_MAX), "");
+        odd[i] = LLVMBuildLShr(u->builder, factor, integer(pairs, 32), "");
+    }
+    int32_t picks[MAX_LANES];
+    for (uint32_t lane = 0; lane < lanes; lane++)
+        picks[lane] = (int32_t)(lane % 2 ? lanes + lane : lane + 1);
+    return build_shuffle(u, LLVMBuildBitCast(u->builder, LLVMBuildMul(u->builder, even[0], even[1], ""), words, ""),
+                         LLVMBuildBitCast(u->builder, LLVMBuildMul(u->builder, odd[0], odd[1], ""), words, ""), picks,
+                         lanes);
+}
