@@ -24,7 +24,9 @@ target_compile_definitions(piglit_runner PRIVATE "PIGLIT_DIR=\"${KRT_PIGLIT_DIR}
 
 # A quick share of each. scripts/test-language runs them whole. Sanitizers do not see into generated code, so they
 # get only enough to pass through the compiler's own.
+file(GLOB idioms CONFIGURE_DEPENDS idioms/*.cl)
 if(KRT_SANITIZE)
+    krt_add_test(vector_idioms COMMAND random_kernels files cpu-1,cpu ${idioms})
     krt_add_test(random_kernels COMMAND random_kernels run cpu-1,cpu 1 20)
     krt_add_test(piglit COMMAND piglit_runner cpu 0 90)
     return()
@@ -32,3 +34,4 @@ endif()
 krt_add_test(random_kernels COMMAND random_kernels run cpu-1,cpu 1 200)
 krt_add_test(random_kernels_everywhere COMMAND random_kernels run pocl,cpu,avx2,sse2 201 10)
 krt_add_test(piglit COMMAND piglit_runner cpu 0 20)
+krt_add_test(vector_idioms COMMAND random_kernels files cpu-1,cpu,avx2,sse2 ${idioms})

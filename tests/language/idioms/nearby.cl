@@ -1,0 +1,10 @@
+// nearby: 2 axes, global 400 9 1, local 0 0 0, offset 0 0 0
+// Indices that stay close together, some of them only at times, up to both ends of the arrays.
+kernel void nearby(PARAMETERS)
+{
+    POSITION;
+    int slow = (int)(x * 0.7f), fast = (int)(x * (1.0f + y));
+    uint hash = ints[slow] + ints[length - 1 - fast];
+    FOLD(bytes[length - 1 - slow] + shorts[fast] + bytes[x >> 1] + as_uint(floats[abs(x - 100) + y]));
+    results[item] = hash;
+}
