@@ -114,21 +114,25 @@ static void print_size(size_t bytes)
 
 void measure_arrays(void)
 {
-    puts("\n| Each array | KRT | New buffers | Speed-up | Kept buffers | Speed-up |\n|---|--:|--:|--:|--:|--:|");
-    const size_t largest = krt_device_info(NULL)->host_memory ? 1 << 26 : 1 << 30;
+    const bool in_place = krt_device_info(NULL)->host_memory;
+    const size_t count = in_place ? 2 : 3;
+    puts(in_place ? "\n| Each array | KRT | Plain OpenCL, in place | Speed-up |\n|---|--:|--:|--:|"
+                  : "\n| Each array | KRT | New buffers | Speed-up | Kept buffers | Speed-up |\n|---|--:|--:|--:|--:|--:|");
     double log_sum = 0;
     int sizes = 0;
-    for (size_t bytes = 4096; bytes <= largest; bytes *= 4, sizes++) {
+    for (size_t bytes = 4096; bytes <= (in_place ? 1 << 26 : 1 << 30); bytes *= 4, sizes++) {
         addition sum = prepare(bytes);
         contender all[] = {{add_with_krt, &sum, 0}, {add_with_new_buffers, &sum, 0}, {add_with_kept_buffers, &sum, 0}};
-        race(all, 3);
+        race(all, count);
         verify_and_release(&sum);
         print_size(bytes);
-        printf("| %s | %s | %.2fx | %s | %.2fx |\n", timing_format(all[0].ms).text, timing_format(all[1].ms).text,
-               all[1].ms / all[0].ms, timing_format(all[2].ms).text, all[2].ms / all[0].ms);
+        printf("| %s ", timing_format(all[0].ms).text);
+        for (size_t i = 1; i < count; i++)
+            printf("| %s | %.2fx ", timing_format(all[i].ms).text, all[i].ms / all[0].ms);
+        puts("|");
         log_sum += log(all[1].ms / all[0].ms);
     }
-    printf("| Geometric mean | | | %.2fx | | |\n", exp(log_sum / sizes));
+    printf("| Geometric mean | | | %.2fx |\n", exp(log_sum / sizes));
 }
 
 typedef struct runner {

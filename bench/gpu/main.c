@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    ROUNDS = 5,
-    ROUND_MS = 12,
+    ROUNDS = 7,
+    ROUND_MS = 10,
     WARM_UP_CALLS = 8,
     WARM_UP_MS = 200,
     MAX_CONTENDERS = 3,
