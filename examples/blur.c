@@ -6,7 +6,8 @@
 
 enum {
     RADIUS = 6,
-    TAPS = 2 * RADIUS + 1
+    TAPS = 2 * RADIUS + 1,
+    SAMPLES = 5000
 };
 
 static float weights[TAPS];
@@ -58,19 +59,19 @@ int main(int argc, char **argv)
     check(krt_start(&job, across, all, krt_array(picture, bytes), krt_buf(rows), taps, krt_val(RADIUS)));
     check(krt_then(job, down, all, krt_buf(rows), krt_out(blurred, bytes), taps, krt_val(RADIUS)));
 
-    enum {
-        SAMPLES = 5000
-    };
+    static size_t sampled[SAMPLES];
     static double expected[SAMPLES];
-    for (size_t i = 0; i < SAMPLES; i++)
-        expected[i] = blur_on_host(picture, width, height, i * bytes / SAMPLES);
+    for (size_t i = 0; i < SAMPLES; i++) {
+        sampled[i] = i * bytes / SAMPLES;
+        expected[i] = blur_on_host(picture, width, height, sampled[i]);
+    }
 
     check(krt_wait(job));
     save_png(argv[2], blurred, width, height, PNG_FORMAT_RGBA);
 
     double error = 0;
     for (size_t i = 0; i < SAMPLES; i++)
-        error = worse(error, fabs(blurred[i * bytes / SAMPLES] - expected[i]));
+        error = worse(error, fabs(blurred[sampled[i]] - expected[i]));
     krt_buffer_release(rows);
     krt_kernel_release(across);
     krt_kernel_release(down);

@@ -57,8 +57,8 @@ static bool read_param(char *text, krt_param *param)
 
 static bool read_params(char *list, kernel *into)
 {
-    for (char *text; list && *list && (text = strsep(&list, ","));)
-        if (into->param_count == MAX_PARAMS || !read_param(text, &into->params[into->param_count++]))
+    for (char *text; list && *list && (text = strsep(&list, ",")); into->param_count++)
+        if (into->param_count == MAX_PARAMS || !read_param(text, &into->params[into->param_count]))
             return false;
     return true;
 }

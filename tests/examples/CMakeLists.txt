@@ -1,4 +1,4 @@
-# Each example checks its own answer. Here they run on cpu, and on pocl with the checker.
+# Each example checks its own answer. Here they run on cpu, and on pocl with the checker and a real GPU's limits.
 set(examples vector_add mandelbrot life nbody black_scholes blur matmul rbm conjugate_gradients fluid)
 
 function(add_example_tests setup)
@@ -16,7 +16,7 @@ add_example_tests(cpu KRT_BACKEND=cpu)
 if(KRT_SANITIZE)
     return()
 endif()
-add_example_tests(pocl KRT_BACKEND=pocl KRT_CHECK=1)
+add_example_tests(pocl KRT_BACKEND=pocl KRT_CHECK=1 KRT_LIMITS=${PROJECT_SOURCE_DIR}/limits/nvidia-h200.json)
 
 krt_add_test(example_mpi COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mpi.sh ${KRTExamples_BINARY_DIR}/mpi_heat
              ENVIRONMENT KRT_BACKEND=cpu)
