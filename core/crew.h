@@ -30,4 +30,11 @@ void crew_post(crew *self, errand *task);
 /* Takes back an errand that has not started. */
 void crew_withdraw(crew *self, errand *task);
 
+/*
+ * exit() takes drivers apart, so it first waits for the crews to stop here. They go on only if an exit handler then
+ * waits for their work: whoever is about to do that resumes them.
+ */
+void crew_rest_if_exiting(void);
+void crews_resume(void);
+
 #endif

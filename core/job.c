@@ -173,16 +173,23 @@ static void run_stretch(krt_job *job, stretch *self)
     state_lock();
 }
 
-static void run_job(errand *task)
+static void run_ready_orders(krt_job *job, bool is_in_background)
 {
-    krt_job *job = (krt_job *)task;
     stretch current;
     job->state = JOB_RUNNING;
-    while (is_ready(STAILQ_FIRST(&job->orders)))
+    while (is_ready(STAILQ_FIRST(&job->orders))) {
+        if (is_in_background)
+            crew_rest_if_exiting();
         run_stretch(job, &current);
+    }
     job->state = JOB_IDLE;
     if (STAILQ_EMPTY(&job->orders))
         pthread_cond_signal(&job->is_over);
+}
+
+static void run_job(errand *task)
+{
+    run_ready_orders((krt_job *)task, true);
 }
 
 static size_t padded(size_t bytes)
@@ -290,6 +297,7 @@ static bool is_over(const krt_job *job)
 bool krt_job_done(const krt_job *job)
 {
     state_lock();
+    crews_resume();
     const bool is_done = !job || job->generation != process_generation() || is_over(job);
     state_unlock();
     return is_done;
@@ -304,10 +312,12 @@ krt_status krt_wait(krt_job *job)
     /* Quicker than waking a thread, only to be woken by it. */
     if (job->state == JOB_POSTED) {
         crew_withdraw(&runners, &job->errand);
-        run_job(&job->errand);
+        run_ready_orders(job, false);
     }
-    while (!is_over(job))
+    while (!is_over(job)) {
+        crews_resume();
         state_wait(&job->is_over);
+    }
     state_unlock();
 
     if (is_profiling())

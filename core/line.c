@@ -1,6 +1,7 @@
 #include "line.h"
 
 #include "buffer.h"
+#include "crew.h"
 
 size_t add_use(buffer_use *uses, size_t count, krt_buffer *buffer, bool writes)
 {
@@ -66,8 +67,10 @@ void turn_take(turn *self)
     self->on_ready = wake;
     self->wakes = &ready;
     turn_join(self);
-    while (self->waiting > 0)
+    while (self->waiting > 0) {
+        crews_resume();
         state_wait(&ready);
+    }
     self->wakes = NULL;
     state_unlock();
     pthread_cond_destroy(&ready);

@@ -19,6 +19,16 @@ void state_wait(pthread_cond_t *condition)
     pthread_cond_wait(condition, &state);
 }
 
+bool state_lock_until(const struct timespec *deadline)
+{
+    return pthread_mutex_timedlock(&state, deadline) == 0;
+}
+
+bool state_wait_until(pthread_cond_t *condition, const struct timespec *deadline)
+{
+    return pthread_cond_timedwait(condition, &state, deadline) == 0;
+}
+
 unsigned process_generation(void)
 {
     return generation;

@@ -15,6 +15,10 @@ void state_lock(void);
 void state_unlock(void);
 void state_wait(pthread_cond_t *condition);
 
+/* False once the deadline, by CLOCK_REALTIME, has passed. */
+bool state_lock_until(const struct timespec *deadline);
+bool state_wait_until(pthread_cond_t *condition, const struct timespec *deadline);
+
 /* Never 0, and different in the child of a fork. */
 unsigned process_generation(void);
 
