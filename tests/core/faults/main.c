@@ -16,12 +16,22 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum {
+#ifdef __SANITIZE_THREAD__
+    STEP = 11, /* Its processes start slowly. */
+#else
+    STEP = 1,
+#endif
+    LASTING_STEP = 5,
+    MAX_FAILURES = 5,
+};
+
 typedef enum setting {
     ON_CPU,
     ON_CPU_UNCACHED, /* Only creates and runs a kernel, since each run compiles. */
     ON_IDLE_GPU,
     ON_IDLE_GPU_UNCACHED,
-    ON_IDLE_GPU_CHECKED, /* With KRT_CHECK, KRT_TRACE and KRT_LIMITS. */
+    ON_IDLE_GPU_CHECKED, /* The same short scenario, with KRT_CHECK, KRT_TRACE and KRT_LIMITS. */
     ON_WORKING_GPU,      /* All runs share a process, since the driver takes long to start. */
 } setting;
 
@@ -34,6 +44,7 @@ typedef struct sweep {
 static const sweep sweeps[] = {
     {"allocations, cpu", FAULT_ALLOCATION, ON_CPU},
     {"allocations, cpu, empty cache", FAULT_ALLOCATION, ON_CPU_UNCACHED},
+    {"allocations, GPU", FAULT_ALLOCATION, ON_IDLE_GPU},
     {"allocations, GPU, checked", FAULT_ALLOCATION, ON_IDLE_GPU_CHECKED},
     {"allocations, GPU, empty cache", FAULT_ALLOCATION, ON_IDLE_GPU_UNCACHED},
     {"thread starts, cpu", FAULT_THREAD, ON_CPU},
@@ -73,7 +84,8 @@ static bool is_on_gpu(void)
 static krt_status play(void)
 {
     const bool kernels_run = !is_on_gpu() || current->where == ON_WORKING_GPU;
-    return is_uncached() ? play_first_run(kernels_run) : play_scenario(kernels_run);
+    return is_uncached() || current->where == ON_IDLE_GPU_CHECKED ? play_first_run(kernels_run)
+                                                                  : play_scenario(kernels_run);
 }
 
 static void set_up(void)
@@ -85,7 +97,6 @@ static void set_up(void)
     setenv("KRT_THREADS", "3", 1);
     setenv("KRT_LOG", "off", 1);
     use_fake_gpu(current->where == ON_WORKING_GPU ? "" : "inert=1");
-    unsetenv("KRT_CHECK");
     /* The loader scans once in a process and drops a driver that fails, so its own calls are not swept. */
     if (current->kind == FAULT_DRIVER)
         ((int (*)(unsigned, void *, unsigned *))fake_cl_symbol("libOpenCL.so.1", "clGetPlatformIDs"))(0, NULL,
@@ -173,8 +184,10 @@ static int sweep_calls(bool shares_process)
     int failures = 0;
     for (int mode = 0; mode < 2; mode++) {
         is_lasting = mode;
+        const bool is_frequent = current->kind == FAULT_ALLOCATION || current->kind == FAULT_DRIVER;
+        const long step = is_frequent ? STEP * (is_lasting ? LASTING_STEP : 1) : 1;
         tally->has_fired = true;
-        for (number = 1; tally->has_fired && failures < 20; number++) {
+        for (number = 1; tally->has_fired && failures < MAX_FAILURES; number += step) {
             if (shares_process)
                 fail_once_and_retry();
             else

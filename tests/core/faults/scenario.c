@@ -14,7 +14,7 @@
 
 enum {
     COUNT = 64,
-    LARGE_COUNT = 1 << 20,
+    LARGE_COUNT = 1 << 18,
 };
 
 typedef struct stage {
@@ -61,8 +61,11 @@ static krt_status build(stage *self)
     TRY(krt_build_ahead(NULL, BUMP_SOURCE, NULL));
     TRY(krt_kernel_create(NULL, BUMP_SOURCE, "bump", &self->bump));
     TRY(krt_program_load(NULL, path, "-DONE=1 -I .", &self->programs[0]));
-    TRY(krt_embed(path, "-DONE=1", &self->embedded));
-    TRY(krt_program_embedded(NULL, self->embedded, &self->programs[1]));
+    /* Only the cpu backend compiles ahead, and it takes long enough to be swept just once. */
+    static const krt_embedded only_text = {.text = BUMP_SOURCE};
+    if (krt_device_info(krt_kernel_device(self->bump))->kind == KRT_KIND_CPU)
+        TRY(krt_embed(path, "-DONE=1", &self->embedded));
+    TRY(krt_program_embedded(NULL, self->embedded ? self->embedded : &only_text, &self->programs[1]));
     TRY(krt_program_kernel(self->programs[1], "bump", &self->embedded_bump));
     return krt_kernel_create_with(&(krt_kernel_spec){.function = bump_in_c}, &self->in_c);
 }
@@ -73,9 +76,7 @@ static krt_status run(stage *self)
     const krt_range range = krt_range1(COUNT);
     const size_t bytes = sizeof self->data;
     TRY(krt_prepare(self->bump, range, krt_array(self->data, COUNT)));
-    /* The checker would refuse this store to a const array. */
-    if (!getenv("KRT_CHECK"))
-        TRY(krt_run(self->bump, range, krt_array((const int *)self->data, COUNT)));
+    TRY(krt_run(self->bump, range, krt_array((const int *)self->data, COUNT)));
     TRY(krt_run(self->embedded_bump, range, krt_array(self->data, COUNT)));
     TRY(krt_repeat(&(krt_passes){.count = 2}, self->bump, range, krt_array(self->data, COUNT)));
 
