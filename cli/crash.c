@@ -15,6 +15,12 @@ static void say(const char *text)
         _exit(EXIT_FAILURE);
 }
 
+/* A kernel gets NULL for an empty array. */
+static uintptr_t end_of(const launch_argument *array)
+{
+    return array->bytes ? (uintptr_t)array->data + array->bytes : 0;
+}
+
 static void explain(int number, siginfo_t *fault, void *context)
 {
     static atomic_flag explained = ATOMIC_FLAG_INIT;
@@ -23,7 +29,7 @@ static void explain(int number, siginfo_t *fault, void *context)
         pause();
     const char *path = NULL;
     for (const launch_argument *each = watched->arguments; each < watched->arguments + watched->argument_count; each++)
-        if (each->path && (uintptr_t)fault->si_addr - ((uintptr_t)each->data + each->bytes) < LAUNCH_GUARD_BYTES)
+        if (each->path && (uintptr_t)fault->si_addr - end_of(each) < LAUNCH_GUARD_BYTES)
             path = each->path;
     say(path ? "krt: the kernel went past the end of the array of " : "krt: the run crashed on a bad memory access");
     say(path ? path : "");

@@ -106,6 +106,7 @@ static void a_wrong_file_is_refused_by_name(void **state)
         {HEADER("<i4", "False", "(5,)"), 20, "i32[6]@bad.npy", "holds 5 values, not 6"},
         {HEADER("<i4", "False", "(3, 2)"), 24, "i32[2x3]@bad.npy", "holds 3x2 values, not 2x3"},
         {HEADER("<i4", "False", "(5,)"), 20, "@bad.npy", "past the end"},
+        {HEADER("<i4", "False", "(0,)"), 0, "@bad.npy", "past the end"},
         {HEADER("<i4", "False", "(99999999999, 99999999999)"), 24, "@bad.npy", "damaged"},
         {"{'descr': '<i4', 'fortran_order': False, 'shape': (6", 24, "@bad.npy", "damaged"},
     };
