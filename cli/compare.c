@@ -110,7 +110,7 @@ static int compare_on(request *asked, krt_device *device, krt_kernel *first, voi
         const char *name = krt_kernel_signature(first)->params[i].name;
         launch_argument expected = *got;
         expected.data = results[i];
-        agree &= !launch_is_array(got) || compare_array(&between, *name ? name : "an array", &expected, got);
+        agree &= !results[i] || compare_array(&between, *name ? name : "an array", &expected, got);
     }
     return agree ? 0
                  : fail("the results on %s and %s differ; look for a race or an index out of range with KRT_CHECK=1, "

@@ -82,9 +82,9 @@ int staging_add(staging *self, const char *path, const krt_text *head, const voi
 {
     /* A limit on file sizes then fails the write, instead of ending the process with the draft left behind. */
     signal(SIGXFSZ, SIG_IGN);
-    staged_file *file = (staged_file *)(void *)krt_text_reserve(&self->files, sizeof *file);
+    staged_file *file = (staged_file *)krt_text_reserve(&self->files, sizeof *file);
     int error = file ? locate(path, file) : ENOMEM;
-    for (const staged_file *other = (const staged_file *)(void *)self->files.data; !error && other < file; other++)
+    for (const staged_file *other = (const staged_file *)self->files.data; !error && other < file; other++)
         if (*file->draft && strcmp(other->destination, file->destination) == 0)
             return fail("%s is named for two outputs; give each a file of its own", path);
     if (!error)
@@ -97,7 +97,7 @@ int staging_add(staging *self, const char *path, const krt_text *head, const voi
 
 int staging_finish(staging *self, int status)
 {
-    const staged_file *files = (const staged_file *)(void *)self->files.data;
+    const staged_file *files = (const staged_file *)self->files.data;
     for (size_t i = 0; i < self->files.length / sizeof *files; i++) {
         if (!*files[i].draft)
             continue;

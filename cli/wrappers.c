@@ -8,8 +8,8 @@
 
 static const char checks[] =
     "#ifndef KRT_WANTS_\n"
-    "#define KRT_WANTS_(type, p) _Generic((p), type *: (p))\n"
-    "#define KRT_WANTS_CONST_(type, p) _Generic((p), type *: (p), const type *: (p))\n"
+    "#define KRT_WANTS_(type, p) _Generic((p), __typeof__(type) *: (p))\n"
+    "#define KRT_WANTS_CONST_(type, p) _Generic((p), __typeof__(type) *: (p), const __typeof__(type) *: (p))\n"
     "#define KRT_WANTS_WRITABLE_(p) _Generic(1 ? (p) : krt_void_pointer_(), void *: (p))\n"
     "#define KRT_WANTS_SIZE_(bytes, p) _Generic((char (*)[sizeof *(p)])0, char (*)[bytes]: (p))\n"
     "#define KRT_WANTS_INTEGER_(x) _Generic((x) | 0, default: (x))\n"

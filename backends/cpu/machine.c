@@ -101,11 +101,11 @@ static bool ask_hwloc(const cpu_machine *machine, topology *found)
     hwloc_topology_t tree;
     if (hwloc_topology_init(&tree) != 0)
         return false;
+    const size_t bytes = sizeof machine->cpus;
+    const unsigned words = bytes / sizeof(unsigned long);
     hwloc_bitmap_t mask = hwloc_bitmap_alloc();
     /* Without this flag, hwloc visits each processor by changing the calling thread's affinity. */
-    const bool loaded = mask &&
-                        hwloc_bitmap_from_ulongs(mask, sizeof machine->cpus / (sizeof(unsigned long)),
-                                                 (const unsigned long *)machine->cpus) == 0 &&
+    const bool loaded = mask && hwloc_bitmap_from_ulongs(mask, words, (const unsigned long *)machine->cpus) == 0 &&
                         hwloc_topology_set_flags(tree, HWLOC_TOPOLOGY_FLAG_DONT_CHANGE_BINDING) == 0 &&
                         hwloc_topology_load(tree) == 0;
     if (loaded)

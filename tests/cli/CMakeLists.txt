@@ -18,4 +18,6 @@ krt_add_kernels(test_cli_compile typed.cl OPTIONS -DBONUS=100)
 
 krt_add_test(kernels_cpu SOURCES kernels.c LIBRARIES krt_test_command ENVIRONMENT KRT_BACKEND=cpu)
 krt_add_test(kernels_pocl COMMAND test_kernels_cpu ENVIRONMENT KRT_BACKEND=pocl)
-set_tests_properties(kernels_cpu kernels_pocl PROPERTIES LABELS plain)
+# The harness fails if a runtime's checksum differs from the first.
+krt_add_test(bench_harness COMMAND krt-bench --only krt,pocl,precompiled --quick --match increment)
+set_tests_properties(kernels_cpu kernels_pocl bench_harness PROPERTIES LABELS plain)

@@ -2,8 +2,8 @@
 #include "command.h"
 #include "support/file.h"
 
+#include <fcntl.h>
 #include <glob.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
@@ -25,10 +25,9 @@ static krt_text npy(const char *header, const void *data, size_t bytes)
 
 static void write_bytes(const char *name, const void *data, size_t bytes)
 {
-    FILE *file = fopen(scratch_path(name), "we");
-    assert_non_null(file);
-    assert_int_equal(fwrite(data, 1, bytes, file), bytes);
-    assert_int_equal(fclose(file), 0);
+    const int file = creat(scratch_path(name), 0600);
+    assert_int_equal(krt_write_all(file, data, bytes), 0);
+    assert_int_equal(close(file), 0);
 }
 
 static void write_npy(const char *name, const char *header, size_t bytes)

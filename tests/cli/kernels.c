@@ -1,5 +1,6 @@
 /* kernels.c: each kernel of bench/kernels gives the checksum in its README, and on cpu is vectorized. */
 #include "command.h"
+#include "support/file.h"
 
 #include <math.h>
 #include <stdio.h>
@@ -25,15 +26,15 @@ static void every_kernel_gives_its_checksum(void **state)
     (void)state;
     unsigned checked = 0;
     setenv("KRT_LOG", "info", 1);
-    FILE *table = fopen(FOLDER "README.md", "re");
-    assert_non_null(table);
-    for (char line[256], name[64], number[32]; fgets(line, sizeof line, table);) {
+    krt_text table = {0};
+    assert_int_equal(krt_read_file(FOLDER "README.md", SIZE_MAX, &table), 0);
+    for (char *rest = table.data, *line, name[64], number[32]; (line = strsep(&rest, "\n"));) {
         if (sscanf(line, "| %63s | %31[0-9.e] |", name, number) == 2) {
             check_kernel(name, strtod(number, NULL));
             checked++;
         }
     }
-    fclose(table);
+    krt_text_free(&table);
     assert_int_equal(checked, 13);
 }
 

@@ -168,7 +168,7 @@ static void local_sizes_that_keep_changing_stop_compiling(void **state)
     assert_ok(krt_kernel_create(NULL, "kernel void k(global int *p) { p[get_global_id(0)] = get_local_id(0); }", "k",
                                 &kernel));
     for (size_t local = 1; local <= 100; local++) {
-        int ids[200];
+        int ids[200] = {0};
         assert_ok(krt_run(kernel, krt_with_local(krt_range1(2 * local), local, 1, 1), krt_out(ids, 2 * local)));
         for (size_t i = 0; i < 2 * local; i++)
             assert_int_equal(ids[i], i % local);
