@@ -11,9 +11,11 @@ typedef enum step {
 } step;
 
 typedef struct run {
+    ocl_device *device;
     ocl_work *work;
     ocl_kernel *kernel;
     const krt_launch *launch;
+    krt_completion *done;
     step step; /* Stays where the first failure was. */
     uint64_t lap_start;
     cl_mem handles[KRT_MAX_PARAMS];
@@ -31,7 +33,7 @@ typedef struct chain {
 
 static bool can_use_in_place(const run *job, const krt_memory *memory)
 {
-    const ocl_facts *facts = job->work->device->facts;
+    const ocl_facts *facts = job->device->facts;
     if (memory->buffer)
         return memory->offset % facts->alignment == 0;
     return facts->info.host_memory && (uintptr_t)memory->host % job->kernel->program->alignment == 0;
@@ -98,7 +100,7 @@ static bool has_changed_nothing(const run *job)
 static bool lacked_memory(const run *job)
 {
     const cl_int code = job->work->code;
-    return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || (job->step < RUNNING && ocl_is_full(job->work->device, code));
+    return code == CL_MEM_OBJECT_ALLOCATION_FAILURE || (job->step < RUNNING && ocl_is_full(job->device, code));
 }
 
 /* Core puts the names of the kernels in front. */
@@ -116,7 +118,7 @@ static krt_status explain_fault(ocl_device *device, const char *last_kernel, cl_
 
 static krt_status explain_failure(const run *job)
 {
-    ocl_device *device = job->work->device;
+    ocl_device *device = job->device;
     const cl_int code = job->work->code;
     const bool is_full = lacked_memory(job);
     if (job->step == ENQUEUEING && (code == CL_INVALID_WORK_GROUP_SIZE || (is_full && code == CL_OUT_OF_RESOURCES)))
@@ -156,8 +158,9 @@ static uint64_t lap(run *job)
 }
 
 /* A failure of the driver is left in the work's `code`. */
-static krt_status submit(run *job, krt_completion *done)
+static krt_status submit(run *job)
 {
+    krt_completion *done = job->done;
     job->step = PLACING;
     job->lap_start = done->timed ? krt_now_ns() : 0;
     place_memories(job);
@@ -177,15 +180,17 @@ static krt_status submit(run *job, krt_completion *done)
     return KRT_OK;
 }
 
-static krt_status launch_and_wait(ocl_device *device, run *job, krt_completion *done)
+static krt_status launch_and_wait(void *argument)
 {
+    run *job = argument;
+    ocl_device *device = job->device;
     for (bool frugal = false;; frugal = true) {
         krt_status status = ocl_work_begin(job->work, device);
         if (status)
             return status;
         job->work->frugal = frugal;
         const bool lent = ocl_lend_sigfpe(device);
-        status = submit(job, done);
+        status = submit(job);
         const cl_int code = ocl_work_end(job->work);
         ocl_return_sigfpe(lent);
         if (!status && !code)
@@ -237,12 +242,12 @@ static krt_status explain_link(chain *links, run *job)
     return status;
 }
 
-static krt_status add_link(chain *links, run *job, krt_completion *done)
+static krt_status add_link(chain *links, run *job)
 {
     ocl_work *work = job->work = &links->work;
     for (bool retried = false; !work->code; retried = true) {
         work->frugal = retried;
-        const krt_status status = submit(job, done);
+        const krt_status status = submit(job);
         if (job->step == RUNNING)
             links->last_kernel = job->kernel->name;
         ocl_work_recycle(work);
@@ -275,11 +280,16 @@ krt_status ocl_launch(void *device, void *kernel, const krt_launch *launch, krt_
     run job; /* Large, so not zeroed. */
     job.kernel = kernel;
     job.launch = launch;
-    if (done->waited) {
+    job.device = device;
+    job.done = done;
+    const ocl_facts *facts = job.device->facts;
+    /* Intel's CPU driver runs kernels on the thread that waits, whose stack may be too small. */
+    const bool borrows_thread = facts->info.kind == KRT_KIND_CPU && !facts->is_pocl_cpu;
+    if (done->waited || borrows_thread) {
         ocl_work work;
         job.work = &work;
-        return launch_and_wait(device, &job, done);
+        return borrows_thread ? ocl_shielded(launch_and_wait, &job, false) : launch_and_wait(&job);
     }
     const krt_status status = done->pending ? KRT_OK : start_chain(device, done);
-    return status ? status : add_link(done->pending, &job, done);
+    return status ? status : add_link(done->pending, &job);
 }
