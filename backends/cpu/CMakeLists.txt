@@ -14,6 +14,8 @@ target_sources(krt_cpu PRIVATE check/check.c check/history.c check/objects.c che
 target_compile_definitions(krt_cpu PRIVATE KRT_CLANG="${KRT_CLANG}" KRT_LINKER="${KRT_LINKER}"
                            KRT_LLVM_LIBRARY="${KRT_LLVM_LIBRARY}" KRT_CPU_VERSION="${PROJECT_VERSION}")
 target_link_libraries(krt_cpu PRIVATE krt_builtins_host krt_pool PkgConfig::HWLOC)
+# The C library's CPU_FEATURE_ACTIVE shifts an int by 31.
+set_source_files_properties(target.c PROPERTIES COMPILE_OPTIONS -fno-sanitize=shift)
 if(KRT_NO_COMPILER)
     target_compile_definitions(krt_cpu PRIVATE
                                "KRT_NO_COMPILER=\"${KRT_NO_COMPILER}\"" "KRT_COMPILER_FIX=\"${KRT_COMPILER_FIX}\"")
