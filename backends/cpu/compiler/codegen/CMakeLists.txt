@@ -8,6 +8,7 @@ add_library(krt_codegen STATIC
     combine_accesses.c
     components.c
     cost.c
+    effort.c
     entry.c
     expand_block_copies.c
     flatten_addresses.c

@@ -1,4 +1,5 @@
 /* codegen.c: the order of the passes. With KRT_CPU_DUMP set, the module is checked and printed after each. */
+#include "effort.h"
 #include "plan.h"
 #include "totals.h"
 
@@ -12,11 +13,11 @@
 #define UNROLL                                                                                                         \
     HOIST ",loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,early-cse<memssa>"         \
           "," COMBINE
-/* Sinking common stores would make them scatters. */
 #define INLINE_AND_SIMPLIFY                                                                                            \
     "always-inline,globaldce,deadargelim,cgscc(function-attrs),function(sroa<modify-cfg>,early-cse<memssa>," COMBINE   \
-    ",simplifycfg," UNROLL ",simplifycfg<hoist-common-insts>)"
-#define UNROLL_AGAIN "function(" UNROLL ",simplifycfg<hoist-common-insts>)"
+    ",simplifycfg)"
+/* Sinking common stores would make them scatters. */
+#define TIDY_LOOPS "function(" UNROLL ",simplifycfg<hoist-common-insts>)"
 #define SCALARIZE "function(scalarizer,early-cse," COMBINE ",adce)"
 #define CANONICAL_FLOW "always-inline,function(simplifycfg," FLOW_PASSES ")"
 #define TIDY_REGIONS                                                                                                   \
@@ -76,9 +77,12 @@ static void normalize(unit *u, kernel *k)
     OWN(guard_divisions);
     OWN(choose_inlining);
     LLVM(INLINE_AND_SIMPLIFY);
+    if (!can_afford_loop_passes(u))
+        return;
+    LLVM(TIDY_LOOPS);
     /* Unrolling a loop can fix the length of those inside it. With barriers, that makes too many regions. */
     if (!k->has_barriers && has_private_arrays(k))
-        LLVM(UNROLL_AGAIN);
+        LLVM(TIDY_LOOPS);
 }
 
 static void lower(unit *u, kernel *k)
@@ -125,6 +129,7 @@ static LLVMMemoryBufferRef emit_object(unit *u)
 {
     LLVMMemoryBufferRef object = NULL;
     char *error = NULL;
+    limit_backend_effort(u);
     if (!u->failed &&
         LLVMTargetMachineEmitToMemoryBuffer(u->target.machine, u->module, LLVMObjectFile, &error, &object)) {
         fail(u, "LLVM could not generate code: %s", error);
