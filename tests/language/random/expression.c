@@ -23,6 +23,7 @@ static const char *const integer_forms[] = {
     "$C($e % ($T)$k)",
     "$C($e / $C(($e & ($T)126) + ($T)1))",
     "$C($e % max($e, ($T)1))",
+    "$C($e / max($e, ($T)1))",
     "$C($e / ($T)(1 + $u))",
     "$C($e % ($T)(1 + $u))",
     "min($e, $e)",
@@ -78,6 +79,10 @@ static const char *const loads[] = {
     "records[$x].pair[$i & 1]",
     "records[$x].id",
     "table[$i & 7]",
+    "ints[$i & 255]",
+    "(bytes + length - 256)[(uchar)$i]",
+    "(shorts + length - 32)[$i & 31]",
+    "(longs + length - 16)[(uint)$i >> 28]",
     "(($c) ? ints : ints + 1)[$y]",
 };
 

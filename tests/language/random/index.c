@@ -96,8 +96,9 @@ static void write_bounded(writer *w, place at, affine index, long last)
 
 static void write_folded(writer *w, place at, affine index, long last)
 {
-    static const char *const folds[] = {" % width", " % (1 + $u)", " % $k", " % 64", " / $k",      " / width",
-                                        " >> 1",    " & 255",      " & ~3", " ^ 1",  " % (1 + $p)"};
+    static const char *const folds[] = {
+        " % width", " % (1 + $u)", " % $k", " % 64",       " / $k", " / width",           " >> 1",
+        " & 255",   " & ~3",       " ^ 1",  " % (1 + $p)", " ^ $k", " ^ (1 << ($u & 7))", " & ((1 << ($u & 7)) - 1)"};
     static const char *const casts[] = {"(uchar)", "128 + (char)"};
     move(&index, below(w, 300));
     PUT(w, one_in(w, 2) ? "(" : "%ld - (", last);

@@ -11,11 +11,12 @@ const char sample_prelude[] =
     "typedef struct { uint id; short pair[2]; uchar tag; } record;\n"
     "constant int table[8] = {3, -1, 4, 1000, -5, 9, 2, 65536};\n"
     "#define PARAMETERS global uint *results, global uchar *out8, global ushort *out16, global uint *out32, \\\n"
-    "    global ulong *out64, global float *reals, global uint *counters, global const int *ints, \\\n"
-    "    global const uchar *bytes, global const short *shorts, global const long *longs, \\\n"
+    "    global ulong *out64, global float *reals, global uint *counters, global ulong *rows, \\\n"
+    "    global const int *ints, global const uchar *bytes, global const short *shorts, global const long *longs, \\\n"
     "    global const float *floats, global const record *records, int length, int width, uint salt, uint mode, \\\n"
     "    record given\n"
-    "#define ARGUMENTS results, out8, out16, out32, out64, reals, counters, ints, bytes, shorts, longs, floats, \\\n"
+    "#define ARGUMENTS results, out8, out16, out32, out64, reals, counters, rows, ints, bytes, shorts, longs, floats, "
+    "\\\n"
     "    records, length, width, salt, mode, given\n"
     "#define AXIS(d) (int)(get_global_id(d) - get_global_offset(d))\n"
     "#define POSITION const int x = AXIS(0), y = AXIS(1), z = AXIS(2), height = get_global_size(1); \\\n"
@@ -28,6 +29,8 @@ const char sample_prelude[] =
     "#define INTERLEAVED(s) (item * 3 + (s))\n"
     "#define REVERSED(s) ((s) * items + (items - 1 - item))\n"
     "#define TRANSPOSED(s) ((s) * items + (z * width + x) * height + y)\n"
+    "#define OWN_ROW(k) (((global CELL *)(rows + items * 24)) - items * STRIDE)[item * STRIDE + (k)]\n"
+    "#define ROW_OF(array, k) array[length - items * SPAN + item * SPAN + (k)]\n"
     "#define FOLD(value) hash = hash * 31 + (uint)(value)\n"
     "uint pass_along(local uint *tile, int me, int members, uint value) {\n"
     "    tile[me] = value;\n"
@@ -159,6 +162,19 @@ static void write_kernel(writer *w)
     PUT(w, "results[item] = hash;\n}\n");
 }
 
+/* Rows of the output and of the inputs, whose last one ends at the guard page. */
+static void define_rows(writer *w)
+{
+    static const char *const cells[] = {"uchar", "ushort", "uint", "ulong"};
+    static const char *const unknown_zeros[] = {"0", "(int)mode - items % 3"};
+    const unsigned cell = below(w, COUNT_OF(cells));
+    const size_t longest = INPUT_LENGTH / volume(w->range.global);
+    const unsigned stride = one_in(w, 4) ? (unsigned)ROW_BYTES >> cell : 1 + below(w, ROW_BYTES >> cell);
+    PUT(w, "#define CELL %s\n#define STRIDE (%u + %s)\n", cells[cell], stride, ONE_OF(w, unknown_zeros));
+    const unsigned span = 1 + below(w, longest < 150 ? (unsigned)longest : 150);
+    PUT(w, "#define SPAN (%u + %s)\n", span, ONE_OF(w, unknown_zeros));
+}
+
 #define HEADER "// %s: %u axes, global %zu %zu %zu, local %zu %zu %zu, offset %zu %zu %zu\n"
 
 void generate_sample(unsigned long seed, sample *result)
@@ -178,10 +194,11 @@ void generate_sample(unsigned long seed, sample *result)
         r.offset[0], r.offset[1], r.offset[2]);
     for (unsigned bits = 8; bits <= 64; bits *= 2)
         PUT(&w, "#define at%u %s\n", bits, ONE_OF(&w, layouts));
+    define_rows(&w);
     for (unsigned helpers = one_in(&w, 3) ? 1 + below(&w, 2) : 0; helpers > 0; helpers--)
         write_helper(&w);
     write_kernel(&w);
-    PUT(&w, "#undef at8\n#undef at16\n#undef at32\n#undef at64\n");
+    PUT(&w, "#undef at8\n#undef at16\n#undef at32\n#undef at64\n#undef CELL\n#undef STRIDE\n#undef SPAN\n");
 }
 
 bool parse_sample_header(const char *text, char name[static 32], krt_range *r)

@@ -11,7 +11,8 @@ enum {
     INPUT_LENGTH = 65536, /* Of every input array. In bytes that is whole pages, so both ends touch a guard. */
     MAX_ITEMS = 6144,
     MAX_GROUP_ITEMS = 256,
-    SLOTS = 3, /* The elements of each output array that one work-item owns. */
+    SLOTS = 3,       /* The elements of each output array that one work-item owns. */
+    ROW_BYTES = 192, /* The most of `rows` that one work-item owns. */
     COUNTERS = 64,
     MAX_CUTS = 8192,
 };

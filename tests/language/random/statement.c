@@ -14,6 +14,10 @@ static const char *const effects[] = {
     "out64[at64($s)] ^= (ulong)$v * 0x100000001ul;\n",
     "reals[at32($s)] = $f + 0.0f;\n",
     "$V = ($T)(short)out32[at32($s)];\n",
+    "out32[at32(0)] = $i;\nout32[at32(1)] = $i;\nout32[at32(2)] = $i;\n",
+    "out8[at8(2)] = (uchar)$i;\nout8[at8(0)] = (uchar)$i;\nout8[at8(1)] += (uchar)$i;\n",
+    "$V = ($T)(short)(bytes[3 * item] + bytes[3 * item + 1] * 3 + bytes[3 * item + 2] * 5);\n",
+    "$V = ($T)(short)(shorts[length - 2 * item - 1] - shorts[length - 2 * item - 2]);\n",
     "list[$i & 7] = $i;\n",
     "list[$u % 8] += $i;\n",
     "grid[$i & 1][(uint)$i % 3] = (short)$i;\n",
@@ -56,6 +60,22 @@ static const char *const loops[] = {
     "for ($I = 0; $I < 7 && $c; $I++) {\n$L}\n",
     "{\n$I = 0;\ndo {\n$L} while (++$I < 7 && $c);\n}\n",
     "{\nfor ($I = 0; $I < 7; $I++) {\nif $c break;\n$L}\n$V = ($T)$I;\n}\n",
+};
+
+/* Each work-item goes along a row of its own. */
+static const char *const walks[] = {
+    "for (int k = 0; k < $r STRIDE; k++) OWN_ROW(k) = (CELL)($i + (uint)k);\n",
+    "for (int k = 0; k < $r STRIDE; k++) OWN_ROW(k) = (CELL)(OWN_ROW(k) * 3u + $i);\n",
+    "for (int k = 1; k < $r STRIDE; k++) OWN_ROW(k) += OWN_ROW(k - 1) ^ 5u;\n",
+    "for (int k = $r STRIDE; k-- > 0;) if $c OWN_ROW(k) ^= (CELL)k;\n",
+    "for (int k = 0; k < min(STRIDE, SPAN); k++) OWN_ROW(k) = (CELL)ROW_OF($m, k);\n",
+    "{\nuint sum = 0;\nfor (int k = 0; k < $r STRIDE; k++) sum = sum * 3 + OWN_ROW(k);\n$V = ($T)(short)sum;\n}\n",
+    "{\nuint sum = 0;\nfor (int k = 0; k < $r SPAN; k++) sum = sum * 3 + ROW_OF($m, k);\n$V = ($T)(short)sum;\n}\n",
+    "{\nuint sum = 0;\nfor (int k = $p % SPAN; k < SPAN; k += 2) sum += (uint)ROW_OF($m, k) * $m[k];\n$V = "
+    "($T)(short)sum;\n}\n",
+    "{\nint k = 0;\nwhile (k < SPAN && (ROW_OF($m, k) & 15) != 3) k++;\n$V = ($T)(short)k;\n}\n",
+    "{\nuint sum = 0;\nfor (int k = item; k < length / 16; k += items) sum += $m[length - 1 - k];\n$V = "
+    "($T)(short)sum;\n}\n",
 };
 
 static const char *const cooperation[] = {
@@ -131,6 +151,8 @@ static void write_statement(writer *w, place at)
         write_jump(w, at);
     else if (choice >= 9 && choice < 11 && w->helpers > 0 && at.loops < MAX_LOOP_DEPTH)
         write_call(w, at);
+    else if (choice == 15 && at.loops < 2)
+        expand(w, at, ONE_OF(w, walks));
     else if (choice >= 11 && choice < 15)
         expand(w, at, ONE_OF(w, effects));
     else
@@ -182,6 +204,8 @@ static void write_block(writer *w, place at, char letter)
 void expand(writer *w, place at, const char *template)
 {
     static const char *const slots[] = {"0", "1", "2", "$u % 3", "(uint)$i % 3"};
+    static const char *const trips[] = {"", "", "$u % ", "(int)((uint)$i >> 1) % "};
+    static const char *const arrays[] = {"bytes", "shorts", "ints", "longs"};
     for (const char *next = template; *next; next++) {
         if (*next != '$') {
             krt_text_append(&w->sample->text, next, 1);
@@ -196,6 +220,10 @@ void expand(writer *w, place at, const char *template)
             PUT(w, "%u", at.label);
         } else if (letter == 's') {
             expand(w, at, ONE_OF(w, slots));
+        } else if (letter == 'r') {
+            expand(w, at, ONE_OF(w, trips));
+        } else if (letter == 'm') {
+            PUT(w, "%s", ONE_OF(w, arrays));
         } else if (letter == 'f') {
             place real = at;
             real.type = (type){FLOAT, 1};

@@ -21,9 +21,10 @@ typedef struct array_shape {
 } array_shape;
 
 static const array_shape outputs[] = {
-    {"results", KRT_TYPE_UINT, 4, 1},   {"out8", KRT_TYPE_UCHAR, 1, SLOTS},  {"out16", KRT_TYPE_USHORT, 2, SLOTS},
-    {"out32", KRT_TYPE_UINT, 4, SLOTS}, {"out64", KRT_TYPE_ULONG, 8, SLOTS}, {"reals", KRT_TYPE_FLOAT, 4, SLOTS},
-    {"counters", KRT_TYPE_UINT, 4, 0},
+    {"results", KRT_TYPE_UINT, 4, 1},     {"out8", KRT_TYPE_UCHAR, 1, SLOTS},
+    {"out16", KRT_TYPE_USHORT, 2, SLOTS}, {"out32", KRT_TYPE_UINT, 4, SLOTS},
+    {"out64", KRT_TYPE_ULONG, 8, SLOTS},  {"reals", KRT_TYPE_FLOAT, 4, SLOTS},
+    {"counters", KRT_TYPE_UINT, 4, 0},    {"rows", KRT_TYPE_ULONG, 8, ROW_BYTES / 8},
 };
 
 static const array_shape inputs[] = {
@@ -32,7 +33,7 @@ static const array_shape inputs[] = {
 };
 
 enum {
-    OUTPUT_BYTES = MAX_ITEMS * SLOTS * 8
+    OUTPUT_BYTES = MAX_ITEMS * ROW_BYTES
 };
 
 typedef struct run {

@@ -66,3 +66,17 @@ MAGNITUDES(char, uchar)
 MAGNITUDES(short, ushort)
 MAGNITUDES(int, uint)
 MAGNITUDES(long, ulong)
+
+/* libclc's leaves a select for a count of zero. */
+#define ROTATE(T, bits)                                                                                                \
+    BUILT_IN T rotate(T x, T count)                                                                                    \
+    {                                                                                                                  \
+        return (T)__builtin_rotateleft##bits(x, count);                                                                \
+    }                                                                                                                  \
+    VECTORS_2(rotate, T)
+#define ROTATIONS(T, bits) ROTATE(T, bits) ROTATE(u##T, bits)
+
+ROTATIONS(char, 8)
+ROTATIONS(short, 16)
+ROTATIONS(int, 32)
+ROTATIONS(long, 64)
