@@ -19,7 +19,7 @@
 /* An entry point must be called on a stack of this size, since every lane has its own private memory. */
 #define KRT_CPU_STACK_BYTES ((size_t)64 << 20)
 #define KRT_CPU_SCRATCH_ALIGNMENT 128u
-/* This many bytes before and after the scratch area must be readable. */
+/* This many bytes before and after the scratch area must be readable and writable, and hold nothing else. */
 #define KRT_CPU_SCRATCH_MARGIN 1024u
 #define KRT_CPU_COMPACT_LIMIT ((uint64_t)1 << 30)
 #define KRT_CPU_LONG_AXIS 8u

@@ -171,7 +171,7 @@ static uint64_t bind_arguments(job *run, const krt_launch *launch, const krt_cpu
             scratch_bytes = run->arguments[i].local_offset + binding->bytes;
         }
     }
-    return cpu_round_up(scratch_bytes, SCRATCH_SPACING);
+    return scratch_bytes ? cpu_round_up(scratch_bytes + KRT_CPU_SCRATCH_MARGIN, SCRATCH_SPACING) : 0;
 }
 
 krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_completion *done)
@@ -188,7 +188,7 @@ krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_
     /* The caller provides for every thread, so nothing can fail once the kernel has started. */
     run.scratch_stride = bind_arguments(&run, launch, &variant->layout);
     const size_t margin = run.scratch_stride ? KRT_CPU_SCRATCH_MARGIN : 0;
-    status = cpu_find_workspace(run.scratch_stride * cpu.threads + 2 * margin, &workspace);
+    status = cpu_find_workspace(run.scratch_stride * cpu.threads + margin, &workspace);
     if (status != KRT_OK)
         return status;
     run.entry = variant->entry;

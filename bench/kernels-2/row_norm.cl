@@ -16,6 +16,6 @@ kernel void row_norm(global const float *in, global float *out, int columns)
         barrier(CLK_LOCAL_MEM_FENCE);
     }
     float mean = sums[0].x / columns, scale = rsqrt(sums[0].y / columns - mean * mean + 1e-5f);
-    for (int j = me; j < columns; j += get_local_size(0))
-        out[start + j] = (in[start + j] - mean) * scale;
+    for (size_t at = start + me; at < start + columns; at += get_local_size(0))
+        out[at] = (in[at] - mean) * scale;
 }

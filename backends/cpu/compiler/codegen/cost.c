@@ -14,6 +14,7 @@
 #define SCALAR_COST 0.35
 #define PERMUTE_COST 12.0
 #define LOOK_AHEAD 160.0
+#define SPILL_COST 3.0
 #define MASK_REGISTERS 6.0
 #define MASK_SPILL_COST 3.0
 #define TURN_OVERHEAD 3.0
@@ -179,7 +180,7 @@ static double spill_cost(const estimator *e, uint32_t begin, uint32_t end)
         excess_sum += excess > 0 ? excess : 0;
         worst = excess > worst ? excess : worst;
     }
-    return worst + excess_sum / 8;
+    return worst * SPILL_COST + excess_sum / 8;
 }
 
 /* One turn of the loop that `first` heads, or the whole function for node 0. */

@@ -11,6 +11,8 @@
 #define USUAL_LENGTH 16384.0
 #define USUAL_WIDTH 1024.0
 #define USUAL_NARROW_WIDTH 144.0
+/* For each vector. Large tiles take long to compile, and lose more than the estimate shows at every edge. */
+#define LARGE_TILE_PENALTY 0.02
 #define MASKED_SLOWDOWN 1.5
 #define MAX_VECTORS_WITHOUT_LOOPS 4u
 #define ROWS_PER_BAND 32u
@@ -108,6 +110,8 @@ static double plan_region(const planner *p, const flow *f, const plan *whole, re
         double cost = estimate_cost(p->u, s, size) / (size.lanes * size.parts * size.rows);
         masked_cost = i == 0 ? cost * MASKED_SLOWDOWN : masked_cost;
         cost += (masked_cost - cost) * masked_share(p, whole->axes, size, s);
+        if (size.parts * size.rows > MAX_VECTORS_WITHOUT_LOOPS && !p->k->has_barriers)
+            cost *= 1 + LARGE_TILE_PENALTY * size.parts * size.rows;
         if (i == 0 || cost * REQUIRED_GAIN < best) {
             best = cost;
             *chosen = (region_plan){.size = size, .full = s};

@@ -6,7 +6,9 @@
 #define MAX_PREFETCHED_BYTES 512u
 /* The processor follows shorter steps by itself. */
 #define MIN_PREFETCHED_STEP 1024
-#define TURNS_AHEAD 8
+#define TURNS_AHEAD 12
+#define SHORT_LOOP_TURNS 40
+#define NEXT_TILE_BYTES 256u
 #define GROUPS_AHEAD UINT64_C(2)
 /* What malloc gives. The processor joins the pieces of a line before it writes them. */
 #define STREAM_ALIGNMENT 16u
@@ -27,7 +29,12 @@ void prefetch_later_turn(const widener *w, LLVMValueRef access, uint32_t row, ui
     assign_at_loop_entry(w, loop, previous, LLVMConstNull(LLVMTypeOf(address)));
     LLVMValueRef step = LLVMBuildPtrDiff2(u->builder, u->i8, address, load_variable(u, previous), "");
     LLVMBuildStore(u->builder, address, previous);
-    LLVMValueRef ahead = LLVMBuildMul(u->builder, step, integer(u->i64, TURNS_AHEAD), "");
+    /* While the loop may be a short one, all that the next tile will read fits in the cache. */
+    LLVMValueRef is_short = LLVMBuildICmp(u->builder, LLVMIntULT, load_variable(u, w->loops[loop].turn),
+                                          integer(u->i64, SHORT_LOOP_TURNS), "");
+    LLVMValueRef ahead = LLVMBuildSelect(u->builder, is_short,
+                                         integer(u->i64, row_bytes > NEXT_TILE_BYTES ? row_bytes : NEXT_TILE_BYTES),
+                                         LLVMBuildMul(u->builder, step, integer(u->i64, TURNS_AHEAD), ""), "");
     address = build_byte_offset(u, address, ahead);
     for (uint32_t offset = 0; offset < row_bytes; offset += LINE_BYTES)
         build_prefetch(u, build_byte_offset(u, address, integer(u->i64, offset)));

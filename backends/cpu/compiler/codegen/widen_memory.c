@@ -1,11 +1,14 @@
 /*
  * widen_memory.c: loads and stores whose lanes are a small, fixed distance apart.
  *
- * They move the whole window of memory that the lanes cover, and shuffle. A load may read the gaps between two lanes
- * that are on, since those lie inside the array. Nothing else outside the lanes that are on is touched.
+ * They move the whole window of memory that the lanes cover, and shuffle. A load may read the rest of any page that
+ * a lane reads. A store into an argument touches only the lanes that are on.
  */
+#include "addresses.h"
+#include "passes.h"
 #include "widener.h"
 
+#define SMALLEST_PAGE_BYTES 4096
 #define MAX_LOAD_SPREAD 8
 #define MAX_STORE_SPREAD 4
 #define MAX_WINDOW (MAX_LANES * MAX_COMPONENTS)
@@ -19,6 +22,7 @@ typedef struct window {
     uint32_t components;
     uint32_t spread; /* Elements from one lane to the next. */
     bool backward;
+    LLVMValueRef start;
 } window;
 
 bool is_regular_access(const unit *u, LLVMValueRef access, int64_t stride)
@@ -48,7 +52,7 @@ static uint32_t length(const window *v)
     return v->w->size.lanes * v->spread;
 }
 
-static LLVMValueRef start(const window *v)
+static LLVMValueRef find_start(const window *v)
 {
     const uint32_t lowest = v->part * v->w->size.lanes + (v->backward ? v->w->size.lanes - 1 : 0);
     return scalar_at(v->w, address_of(v->access), v->row, integer(v->w->u->i64, lowest));
@@ -89,14 +93,19 @@ static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask
         results[c] = in_memory_order(v, pick_component(u, loaded, v->w->size.lanes, v->spread, c));
 }
 
-static void store_window(const window *v, LLVMValueRef mask)
+static LLVMValueRef stored_data(const window *v)
 {
-    unit *u = v->w->u;
     LLVMValueRef vectors[MAX_COMPONENTS] = {0};
     for (uint32_t c = 0; c < v->components; c++)
         vectors[c] = in_memory_order(v, vector_of(v->w, LLVMGetOperand(v->access, 0), v->row, v->part, c));
-    LLVMValueRef data = pack_components(u, vectors, v->components, v->spread);
-    LLVMValueRef address = start(v);
+    return pack_components(v->w->u, vectors, v->components, v->spread);
+}
+
+static void store_window(const window *v, LLVMValueRef mask)
+{
+    unit *u = v->w->u;
+    LLVMValueRef data = stored_data(v);
+    LLVMValueRef address = v->start;
     if (mask || v->spread > v->components)
         build_masked_store(u, data, address, spread_mask(v, mask));
     else
@@ -111,15 +120,57 @@ static void move_window(const window *v, LLVMValueRef mask)
     }
     LLVMValueRef *results = results_of(v->w, v->access, v->row, v->part);
     if (v->spread >= v->components) {
-        load_window(v, start(v), mask, results);
+        load_window(v, v->start, mask, results);
         return;
     }
     /* The lanes overlap, as in vload4(0, p + i), so each component has its own window. */
     window single = *v;
     single.components = 1;
     for (uint32_t c = 0; c < v->components; c++)
-        load_window(&single, build_byte_offset(v->w->u, start(v), integer(v->w->u->i64, (int64_t)c * v->element_bytes)),
+        load_window(&single, build_byte_offset(v->w->u, v->start, integer(v->w->u->i64, (int64_t)c * v->element_bytes)),
                     mask, results + c);
+}
+
+/* Local memory and the kernel's private arrays are in the scratch area, which has margins and no other thread in it. */
+static bool is_own_memory(const window *v)
+{
+    LLVMValueRef address = address_of(v->access);
+    if (length(v) * v->element_bytes > KRT_CPU_SCRATCH_MARGIN)
+        return false;
+    return space_of(address) == SPACE_LOCAL ||
+           (v->w->s->bounded_parameters && root_of(v->w->u, address) == v->w->s->flow->values[CONTEXT_ITEM_MEMORY]);
+}
+
+/* An empty vector's address could be anything. It gets a harmless one, since a branch would often be mispredicted. */
+static LLVMValueRef occupied_start(const window *v, LLVMValueRef mask)
+{
+    unit *u = v->w->u;
+    LLVMValueRef address = v->start;
+    if (v->w->size.parts * v->w->size.rows == 1)
+        return address;
+    LLVMValueRef spare = new_variable(u, LLVMArrayType2(v->element, length(v) + v->components));
+    return LLVMBuildSelect(u->builder, any_lane(v->w, &mask, 1), address,
+                           LLVMBuildAddrSpaceCast(u->builder, spare, LLVMTypeOf(address), ""), "");
+}
+
+static void blend_window(const window *v, LLVMValueRef mask)
+{
+    unit *u = v->w->u;
+    LLVMValueRef data = stored_data(v);
+    LLVMValueRef address = occupied_start(v, mask);
+    LLVMValueRef old = build_load(u, LLVMTypeOf(data), address, 1);
+    /* Volatile, or LLVM would turn this back into a masked store. */
+    LLVMSetVolatile(build_store(u, LLVMBuildSelect(u->builder, spread_mask(v, mask), data, old, ""), address, 1), true);
+}
+
+/* A load cannot fault if it stays in a page that one of its lanes reads. */
+static LLVMValueRef stays_in_page(const window *v, LLVMValueRef address)
+{
+    unit *u = v->w->u;
+    LLVMValueRef in_page = LLVMBuildAnd(u->builder, LLVMBuildPtrToInt(u->builder, address, u->i32, ""),
+                                        integer(u->i32, SMALLEST_PAGE_BYTES - 1), "");
+    const int64_t bytes = (int64_t)(length(v) + v->components) * v->element_bytes;
+    return LLVMBuildICmp(u->builder, LLVMIntSLE, in_page, integer(u->i32, SMALLEST_PAGE_BYTES - bytes), "");
 }
 
 static void access_part(const window *v)
@@ -133,13 +184,24 @@ static void access_part(const window *v)
         move_window(v, mask);
         return;
     }
+    if (LLVMIsAStoreInst(v->access) && is_own_memory(v)) {
+        blend_window(v, mask);
+        return;
+    }
     if (w->u->wants_short_code && !can_mask && v->spread > 1) {
         run_per_lane(w, v->access, v->row, v->part);
         return;
     }
-    LLVMValueRef full = LLVMBuildIsNull(w->u->builder, LLVMBuildNot(w->u->builder, mask_bits(w, mask), ""), "");
-    result_merge either = begin_either(w, full, v->access, v->row, v->part, 1);
-    move_window(v, NULL);
+    window unmasked = *v;
+    LLVMValueRef safe = NULL;
+    if (LLVMIsALoadInst(v->access)) {
+        unmasked.start = occupied_start(v, mask);
+        safe = stays_in_page(v, unmasked.start);
+    } else {
+        safe = LLVMBuildIsNull(w->u->builder, LLVMBuildNot(w->u->builder, mask_bits(w, mask), ""), "");
+    }
+    result_merge either = begin_either(w, safe, v->access, v->row, v->part, 1);
+    move_window(&unmasked, NULL);
     begin_other(w, &either);
     if (can_mask)
         move_window(v, mask);
@@ -186,8 +248,10 @@ static void access_regularly(const widener *w, LLVMValueRef access, uint32_t row
     v.spread = (uint32_t)(stride < 0 ? -stride : stride) / v.element_bytes;
     if (stride > 0)
         prefetch_later_turn(w, access, row, (uint32_t)stride * w->s->span);
-    for (; v.part < w->size.parts; v.part++)
+    for (; v.part < w->size.parts; v.part++) {
+        v.start = find_start(&v);
         access_part(&v);
+    }
 }
 
 void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
