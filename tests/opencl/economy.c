@@ -136,10 +136,10 @@ TEST(awkward_ranges_get_full_groups_unless_the_kernel_could_tell)
     assert_int_equal(group_items_for(plain, krt_range1(100003)), 256);
     assert_int_equal(group_items_for(plain, krt_range2(1009, 1013)), 256);
     assert_int_equal(group_items_for(plain, krt_range1(100000)), 250);
-    assert_int_equal(fake_cl_count("builds"), 2);
+    assert_int_equal(fake_cl_count("builds"), 3);
     assert_int_equal(
         group_items_for("kernel void k(global int *a) { if (get_group_id(0) == 0) *a = 1; }", krt_range1(100003)), 1);
-    assert_int_equal(fake_cl_count("builds"), 3);
+    assert_int_equal(fake_cl_count("builds"), 4);
 }
 
 static atomic_int builders_started, builders_refused;

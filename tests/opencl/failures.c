@@ -80,14 +80,16 @@ static void check_faults(const char *settings)
     krt_kernel *kernel = kernel_from(fill, "fill");
     for (size_t count = 16; count <= MANY; count *= 256)
         for (size_t i = 0; i < COUNT_OF(faults); i++) {
+            fake_cl_configure("kernel_fault=0");
+            assert_ok(krt_run(kernel, krt_range1(1), krt_array((int[]){0}, 1)));
             fake_cl_configure(faults[i]);
             assert_fails(krt_run(kernel, krt_range1(count), krt_out(numbers, count)), KRT_ERROR_DEVICE_FAILED,
                          "kernel fill: it failed", strchr(faults[i], '-'), "not valid", "bounds");
             assert_int_equal(numbers[0], 0);
         }
     fake_cl_configure("kernel_fault=0,fail=clEnqueueWriteBuffer:-5");
-    assert_fails(krt_run(kernel, krt_range1(16), krt_array(numbers, 16)), KRT_ERROR_DEVICE_FAILED,
-                 "'fill' faulted on it earlier");
+    assert_fails(krt_run(kernel, krt_range1(16), krt_array(numbers, 16)), KRT_ERROR_DEVICE_FAILED, "'fill'",
+                 "faulted on it earlier");
 }
 
 TEST(a_fault_names_the_kernel_and_withholds_its_results)

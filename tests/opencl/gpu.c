@@ -246,6 +246,21 @@ TEST(the_largest_group_runs_whatever_registers_the_kernel_wants)
     krt_kernel_release(kernel);
 }
 
+TEST(a_kernel_without_parameters_spoils_nothing)
+{
+    krt_kernel *kernel = kernel_from("#define INPUT(type) global const type *\n"
+                                     "typedef short level;\n"
+                                     "kernel void nothing(void) {}\n"
+                                     "kernel void k(INPUT(level) in) {}\n"
+                                     "kernel void neither() {}\n");
+    const krt_param *param = krt_kernel_signature(kernel)->params;
+    assert_true(param->type == KRT_TYPE_SHORT && param->is_const && param->space == KRT_SPACE_GLOBAL);
+    krt_kernel_release(kernel);
+    kernel = kernel_from("kernel void k(void) {}");
+    assert_ok(krt_runv(kernel, krt_range1(100003), NULL, 0));
+    krt_kernel_release(kernel);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -258,6 +273,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(offsets_may_pass_32_bits),
         cmocka_unit_test(a_kernel_that_sees_its_groups_is_never_padded),
         cmocka_unit_test(the_largest_group_runs_whatever_registers_the_kernel_wants),
+        cmocka_unit_test(a_kernel_without_parameters_spoils_nothing),
     };
     if (!krt_device_info(NULL)) {
         fprintf(stderr, "%s\n", krt_last_error());

@@ -147,7 +147,46 @@ static cl_int add_from_source(ocl_catalog *catalog, const krt_source *source, cl
     return status;
 }
 
-static cl_int add_kernel(const ocl_device *device, const krt_source *source, cl_kernel kernel, ocl_catalog *catalog)
+/* A build of the source that the driver will describe, for when the real one had to do without. */
+typedef struct stand_in {
+    bool was_tried;
+    cl_program program;
+} stand_in;
+
+static cl_int add_all_described(ocl_catalog *catalog, cl_kernel kernel, cl_uint count)
+{
+    const size_t length_before = catalog->entries.length;
+    cl_int status = CL_SUCCESS;
+    for (cl_uint i = 0; i < count && !status; i++)
+        status = add_described(catalog, kernel, i);
+    if (status && !catalog->entries.failed)
+        krt_text_set_length(&catalog->entries, length_before);
+    return status;
+}
+
+static cl_int add_from_stand_in(ocl_device *device, const krt_source *source, stand_in *twin, const char *name,
+                                cl_uint count, ocl_catalog *catalog)
+{
+    cl_int status = CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+    if (!twin->was_tried) {
+        twin->was_tried = true;
+        krt_text text = {0};
+        ocl_drop_bare_kernels(source->text, &text);
+        krt_source reduced = *source;
+        reduced.text = text.data;
+        status = text.failed ? CL_OUT_OF_HOST_MEMORY : ocl_compile(device, &reduced, OCL_DESCRIBED, "", &twin->program);
+        krt_text_free(&text);
+    }
+    cl_kernel kernel = twin->program ? cl.clCreateKernel(twin->program, name, &status) : NULL;
+    if (kernel) {
+        status = add_all_described(catalog, kernel, count);
+        cl.clReleaseKernel(kernel);
+    }
+    return status;
+}
+
+static cl_int add_kernel(ocl_device *device, const krt_source *source, cl_kernel kernel, stand_in *twin,
+                         ocl_catalog *catalog)
 {
     char *name = NULL;
     cl_uint count = 0;
@@ -158,12 +197,12 @@ static cl_int add_kernel(const ocl_device *device, const krt_source *source, cl_
         krt_text_append(&catalog->entries, &entry, sizeof entry);
     }
     if (!status && count) {
-        status = ocl_describes_arguments(device) ? add_described(catalog, kernel, 0) : CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+        const bool describes = ocl_describes_arguments(device);
+        status = describes ? add_all_described(catalog, kernel, count) : CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
+        if (status == CL_KERNEL_ARG_INFO_NOT_AVAILABLE && describes && device->facts->platform->is_nvidia)
+            status = add_from_stand_in(device, source, twin, name, count, catalog);
         if (status && status != CL_OUT_OF_HOST_MEMORY)
             status = add_from_source(catalog, source, kernel, name, count);
-        else
-            for (cl_uint i = 1; i < count && !status; i++)
-                status = add_described(catalog, kernel, i);
     }
     free(name);
     return status;
@@ -179,10 +218,13 @@ krt_status ocl_make_catalog(ocl_device *device, const krt_source *source, cl_pro
     if (!status && count)
         status = cl.clCreateKernelsInProgram(program, count, kernels, NULL);
     const cl_uint created = status ? 0 : count;
+    stand_in twin = {0};
     for (cl_uint i = 0; i < created; i++) {
-        status = status ? status : add_kernel(device, source, kernels[i], catalog);
+        status = status ? status : add_kernel(device, source, kernels[i], &twin, catalog);
         cl.clReleaseKernel(kernels[i]);
     }
+    if (twin.program)
+        cl.clReleaseProgram(twin.program);
     free((void *)kernels);
     if (status)
         return ocl_driver_failed(device, "listing a program's kernels", status);

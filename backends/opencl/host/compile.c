@@ -8,14 +8,14 @@
 #include <unistd.h>
 
 /* The caller frees the result, which is NULL if memory ran out. */
-static char *options_for(const ocl_device *device, const krt_source *source)
+static char *options_for(const ocl_device *device, const krt_source *source, ocl_detail detail)
 {
     krt_text options = {0};
     krt_text_add(&options, source->options);
     /* pocl would otherwise pick the newest version that it knows, and other drivers 1.2. */
     if (device->facts->c_version >= 12 && !strstr(source->options, "-cl-std="))
         krt_text_add(&options, " -cl-std=CL1.2");
-    if (ocl_describes_arguments(device))
+    if (detail == OCL_DESCRIBED && ocl_describes_arguments(device))
         krt_text_add(&options, " -cl-kernel-arg-info");
     for (size_t i = 0; i < source->include_dir_count; i++) {
         const char *quote = strchr(source->include_dirs[i], ' ') ? "\"" : "";
@@ -24,7 +24,8 @@ static char *options_for(const ocl_device *device, const krt_source *source)
     return krt_text_take(&options);
 }
 
-cl_program ocl_build_binary(ocl_device *device, const krt_source *source, const void *binary, size_t bytes)
+cl_program ocl_build_binary(ocl_device *device, const krt_source *source, ocl_detail detail, const void *binary,
+                            size_t bytes)
 {
     const unsigned char *binaries[] = {binary};
     cl_int accepted = CL_SUCCESS;
@@ -33,7 +34,7 @@ cl_program ocl_build_binary(ocl_device *device, const krt_source *source, const 
         cl.clCreateProgramWithBinary(device->context, 1, &device->facts->id, &bytes, binaries, &accepted, &status);
     if (status || !program)
         return NULL;
-    char *options = options_for(device, source);
+    char *options = options_for(device, source, detail);
     const bool built = options && !accepted && !cl.clBuildProgram(program, 1, &device->facts->id, options, NULL, NULL);
     free(options);
     if (!built)
@@ -50,31 +51,32 @@ static cl_int compile_here(const ocl_device *device, const char *text, const cha
 }
 
 /* What fails in a builder is compiled again here, for the real cause and the log. */
-static cl_int compile_anywhere(ocl_device *device, const krt_source *source, const char *text, const char *options,
-                               cl_program *program)
+static cl_int compile_anywhere(ocl_device *device, const krt_source *source, ocl_detail detail, const char *text,
+                               const char *options, cl_program *program)
 {
     ocl_builder *builder = ocl_take_compiler(device);
     krt_text binary = {0};
     if (builder && ocl_compile_in_builder(builder, text, options, &binary))
-        *program = ocl_build_binary(device, source, binary.data, binary.length);
+        *program = ocl_build_binary(device, source, detail, binary.data, binary.length);
     krt_text_free(&binary);
     const cl_int status = *program ? CL_SUCCESS : compile_here(device, text, options, program);
     ocl_return_compiler(device, builder);
     return status;
 }
 
-cl_int ocl_compile(ocl_device *device, const krt_source *source, const char *appendix, cl_program *program)
+cl_int ocl_compile(ocl_device *device, const krt_source *source, ocl_detail detail, const char *appendix,
+                   cl_program *program)
 {
     /* NVIDIA's own cache looks at the text alone, and would miss a change in a file that it includes. */
     char stamp[64] = "\n";
     if (!source->cacheable)
         snprintf(stamp, sizeof stamp, "\n\n/* %d %llu */\n", (int)getpid(), (unsigned long long)krt_now_ns());
     char *text = krt_format("%s%s%s", source->text, stamp, appendix);
-    char *options = options_for(device, source);
+    char *options = options_for(device, source, detail);
     cl_int status = CL_OUT_OF_HOST_MEMORY;
     *program = NULL;
     if (text && options)
-        status = device->facts->platform->is_nvidia ? compile_anywhere(device, source, text, options, program)
+        status = device->facts->platform->is_nvidia ? compile_anywhere(device, source, detail, text, options, program)
                                                     : compile_here(device, text, options, program);
     free(text);
     free(options);
@@ -107,7 +109,7 @@ static cl_int try_trivial_kernel(ocl_device *device)
 {
     const krt_source trivial = {.text = "kernel void krt_trivial(global int *out) { *out = 1; }", .options = ""};
     cl_program program = NULL;
-    const cl_int status = ocl_compile(device, &trivial, "", &program);
+    const cl_int status = ocl_compile(device, &trivial, OCL_BARE, "", &program);
     if (program)
         cl.clReleaseProgram(program);
     if (!status)
@@ -150,22 +152,35 @@ static krt_status explain_failure(ocl_device *device, const krt_source *source, 
     return ocl_host->fail(KRT_ERROR_COMPILE, "%s does not compile for %s:\n%s", source->name, name, log->data);
 }
 
-krt_status ocl_build_source(ocl_device *device, const krt_source *source, cl_program *program)
+/* Fills `log` and leaves NULL if the build fails. */
+static cl_int compile_with_log(ocl_device *device, const krt_source *source, ocl_detail detail, cl_program *program,
+                               krt_text *log)
 {
-    cl_int code = ocl_compile(device, source, "", program);
-    if (!code) {
-        device->compiler_works = true;
-        return KRT_OK;
-    }
-    if (!*program)
-        return ocl_driver_failed(device, "creating a program", code);
-    krt_text log = {0};
-    const cl_int log_status = read_log(device, *program, &log);
-    code = is_shortage(log_status) ? log_status : code;
+    const cl_int code = ocl_compile(device, source, detail, "", program);
+    if (!code || !*program)
+        return code;
+    const cl_int log_status = read_log(device, *program, log);
     cl.clReleaseProgram(*program);
     *program = NULL;
-    const krt_status status = is_shortage(code) ? ocl_driver_failed(device, "building a program", code)
-                                                : explain_failure(device, source, code, &log);
+    return is_shortage(log_status) ? log_status : code;
+}
+
+krt_status ocl_build_source(ocl_device *device, const krt_source *source, ocl_detail detail, cl_program *program)
+{
+    krt_text log = {0};
+    cl_int code = compile_with_log(device, source, detail, program, &log);
+    /* Asked to describe a kernel that has no parameters, NVIDIA's compiler writes code that its assembler refuses. */
+    if (code && detail == OCL_DESCRIBED && strstr(krt_text_string(&log), "ptxas")) {
+        krt_text_free(&log);
+        code = compile_with_log(device, source, OCL_BARE, program, &log);
+    }
+    krt_status status = KRT_OK;
+    if (!code)
+        device->compiler_works = true;
+    else if (is_shortage(code) || (device->has_faulted && code != CL_BUILD_PROGRAM_FAILURE))
+        status = ocl_driver_failed(device, "building a program", code);
+    else
+        status = explain_failure(device, source, code, &log);
     krt_text_free(&log);
     return status;
 }

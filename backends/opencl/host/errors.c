@@ -40,7 +40,8 @@ krt_status ocl_driver_failed(ocl_device *device, const char *doing, cl_int code)
                               name, doing, ocl_code(code).text);
     if (earlier_fault(device, kernel))
         return ocl_host->fail(KRT_ERROR_DEVICE_FAILED,
-                              "%s failed while %s: %s. Kernel '%s' faulted on it earlier, and some drivers never "
+                              "%s failed while %s: %s. Kernel '%s', or one just before it in a job, faulted on it "
+                              "earlier, and some drivers never "
                               "recover from that; check that kernel's bounds, and restart the program",
                               name, doing, ocl_code(code).text, kernel);
     if (code == CL_OUT_OF_RESOURCES || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)

@@ -106,7 +106,8 @@ static bool lacked_memory(const run *job)
 /* Core puts the names of the kernels in front. */
 static krt_status explain_fault(ocl_device *device, const char *last_kernel, cl_int code)
 {
-    if (code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE)
+    const bool was_lost_before = device->has_faulted && device->facts->platform->is_nvidia;
+    if (code == CL_OUT_OF_HOST_MEMORY || code == CL_MEM_OBJECT_ALLOCATION_FAILURE || was_lost_before)
         return ocl_driver_failed(device, "running it", code);
     ocl_note_fault(device, last_kernel);
     return ocl_host->fail(KRT_ERROR_DEVICE_FAILED,

@@ -16,7 +16,7 @@ typedef struct build_job {
     ocl_device *device;
     const krt_source *source;
     ocl_program *program;
-    bool needs_catalog;
+    ocl_detail detail; /* OCL_DESCRIBED gets a catalog. */
 } build_job;
 
 static krt_key cache_key(const build_job *job)
@@ -53,7 +53,7 @@ static bool load(const build_job *job)
         krt_text_append(&program->catalog.strings, entry + sizeof header + header.entry_bytes, header.string_bytes);
     }
     if (binary_at < bytes)
-        program->handle = ocl_build_binary(job->device, job->source, entry + binary_at, bytes - binary_at);
+        program->handle = ocl_build_binary(job->device, job->source, job->detail, entry + binary_at, bytes - binary_at);
     free(entry);
     return program->handle || (binary_at == bytes && job->device->facts->is_pocl_cpu);
 }
@@ -96,8 +96,8 @@ static krt_status run_build(void *argument)
     ocl_host->log(KRT_LOG_INFO, "%s %s for %s", program->handle ? "loaded the cached binary of" : "building",
                   job->source->name, job->device->facts->info.name);
     if (!program->handle)
-        status = ocl_build_source(job->device, job->source, &program->handle);
-    if (!status && job->needs_catalog && !program->catalog.entries.length && !program->catalog.entries.failed)
+        status = ocl_build_source(job->device, job->source, job->detail, &program->handle);
+    if (!status && job->detail == OCL_DESCRIBED && !program->catalog.entries.length && !program->catalog.entries.failed)
         status = ocl_make_catalog(job->device, job->source, program->handle, &program->catalog);
     if (!status)
         status = list_kernels(program);
@@ -136,7 +136,7 @@ static krt_status build(build_job *job)
 
 krt_status ocl_build(void *device, const krt_source *source, krt_built *built)
 {
-    build_job job = {.device = device, .source = source, .needs_catalog = true};
+    build_job job = {.device = device, .source = source, .detail = OCL_DESCRIBED};
     const krt_status status = build(&job);
     if (status)
         return status;
@@ -149,7 +149,7 @@ krt_status ocl_build(void *device, const krt_source *source, krt_built *built)
 
 krt_status ocl_build_kernel(ocl_device *device, const krt_source *source, const char *name, cl_kernel *handle)
 {
-    build_job job = {.device = device, .source = source};
+    build_job job = {.device = device, .source = source, .detail = OCL_BARE};
     const krt_status status = build(&job);
     if (status)
         return status;

@@ -70,27 +70,39 @@ enum {
 
 /* It is compared as bytes. All zeros is the program as the user wrote it. */
 typedef struct ocl_recipe {
-    uint64_t padded;    /* The range is rounded up, by as much as the low OCL_PADDING_BITS of the offset say. */
-    uint64_t registers; /* The most that a work-item may use, or 0. */
-    uint64_t size[3];   /* A global size that is too large for the driver to report, or 0. */
-    uint64_t base[3];   /* The part of the offset that is too large for it. */
+    uint32_t padded_axes; /* So many are rounded up, by as much as the low OCL_PADDING_BITS of their offsets say. */
+    uint32_t has_offset;  /* The other bits of a padded offset are not all 0. */
+    uint64_t registers;   /* The most that a work-item may use, or 0. */
+    uint64_t size[3];     /* A global size that is too large for the driver to report, or 0. */
+    uint64_t base[3];     /* The part of the offset that is too large for it. */
 } ocl_recipe;
 
 /* Whether the kernel seems to have no use for work-groups. The compiler has the last word, on the rewritten text. */
 bool ocl_ignores_groups(const char *source, const char *kernel);
 
+/* The source without its kernels that have no parameters. */
+void ocl_drop_bare_kernels(const char *source, krt_text *text);
+
 void ocl_rewrite(const char *source, const char *kernel, const ocl_recipe *recipe, krt_text *text);
 
 /* ---- compile.c ---- */
 
+/* Whether the driver is to keep what clGetKernelArgInfo needs. */
+typedef enum ocl_detail {
+    OCL_BARE,
+    OCL_DESCRIBED,
+} ocl_detail;
+
 /* Builds the source with `appendix` after it. The caller releases a `*program` that is not NULL, even on failure. */
-cl_int ocl_compile(ocl_device *device, const krt_source *source, const char *appendix, cl_program *program);
+cl_int ocl_compile(ocl_device *device, const krt_source *source, ocl_detail detail, const char *appendix,
+                   cl_program *program);
 
 /* The same with no appendix, but a failure is explained and leaves NULL. */
-krt_status ocl_build_source(ocl_device *device, const krt_source *source, cl_program *program);
+krt_status ocl_build_source(ocl_device *device, const krt_source *source, ocl_detail detail, cl_program *program);
 
 /* NULL if the driver will not take it. */
-cl_program ocl_build_binary(ocl_device *device, const krt_source *source, const void *binary, size_t bytes);
+cl_program ocl_build_binary(ocl_device *device, const krt_source *source, ocl_detail detail, const void *binary,
+                            size_t bytes);
 
 /* ---- program.c ---- */
 

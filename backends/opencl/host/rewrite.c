@@ -57,7 +57,7 @@ typedef struct declaration {
     const char *start, *end;
     token name;       /* Of the wanted kernel, if this defines it. */
     const char *body; /* Just after a function's opening brace, or NULL. */
-    bool is_kernel, uses_groups;
+    bool is_kernel, uses_groups, has_no_parameters;
     bool is_unclear; /* Its braces do not match, or a directive stands between the name and the body. */
 } declaration;
 
@@ -81,6 +81,12 @@ static token skip_directives(token at)
     return at;
 }
 
+static bool is_empty_list(token opening)
+{
+    const token first = token_after(opening);
+    return token_is(token_is(first, "void") ? token_after(first) : first, ")");
+}
+
 /* Reads up to a semicolon or the end of a function. False at the end of the text. */
 static bool read_declaration(const char *from, const char *kernel, declaration *found)
 {
@@ -95,6 +101,8 @@ static bool read_declaration(const char *from, const char *kernel, declaration *
         found->is_kernel |= in_heading && token_is_keyword(at, "kernel");
         if (in_heading && token_is(at, "(") && token_is(previous, kernel))
             found->name = previous;
+        if (in_heading && token_is(at, "("))
+            found->has_no_parameters |= is_empty_list(at);
         if (in_heading && token_is(at, "{") && token_is(previous, ")"))
             found->body = at.text + 1;
         braces += token_is(at, "{") - token_is(at, "}");
@@ -145,6 +153,19 @@ static void add_without_code(krt_text *text, const declaration *dropped)
     }
 }
 
+void ocl_drop_bare_kernels(const char *source, krt_text *text)
+{
+    const char *done = source;
+    declaration found;
+    for (const char *at = source; read_declaration(at, "kernel", &found); at = found.end)
+        if (found.is_kernel && found.has_no_parameters) {
+            add_between(text, done, found.start);
+            add_without_code(text, &found);
+            done = found.end;
+        }
+    krt_text_add(text, done);
+}
+
 static void add_guarded_source(const char *source, const char *kernel, krt_text *text)
 {
     for (size_t i = 0; i < sizeof group_words / sizeof *group_words; i++)
@@ -157,7 +178,7 @@ static void add_guarded_source(const char *source, const char *kernel, krt_text 
             add_between(text, done, found.name.text);
             krt_text_add(text, OCL_PADDED_KERNEL);
             add_between(text, found.name.text + found.name.length, found.body);
-            krt_text_add(text, " if (krt_is_surplus()) return; ");
+            krt_text_add(text, " if (krt_is_past(0) | krt_is_past(1) | krt_is_past(2)) return; ");
             done = found.body;
         } else if (found.is_kernel || found.uses_groups) {
             add_between(text, done, found.start);
@@ -178,21 +199,27 @@ static void add_table(krt_text *text, const char *name, const uint64_t numbers[3
     krt_text_printf(text, "%s; }\n", otherwise);
 }
 
+/* What is known beforehand is written as a constant, since every instruction shows in the time of a light kernel. */
 static void add_work_item_functions(const ocl_recipe *recipe, krt_text *text)
 {
     static const char *const replaced[] = {"global_size", "global_offset", "global_id", "num_groups", "group_id"};
-    const unsigned shift = recipe->padded ? OCL_PADDING_BITS : 0;
-    krt_text_printf(text, "size_t krt_padding(uint d) { return get_global_offset(d) & %u; }\n", (1U << shift) - 1);
-    krt_text_add(text, "size_t krt_index(uint d) { return get_global_id(d) - get_global_offset(d); }\n");
+    const bool is_wide = recipe->size[0] | recipe->size[1] | recipe->size[2];
+    const unsigned shift = recipe->padded_axes ? OCL_PADDING_BITS : 0;
+    krt_text_printf(text,
+                    "#define KRT_AXES %u\n#define KRT_PADDING(d) ((uint)get_global_offset(d) & %u)\n"
+                    "#define KRT_OFFSET(d) (%d ? (uint)get_global_offset(d) >> %u : 0)\n",
+                    recipe->padded_axes ? recipe->padded_axes : 3, (1U << shift) - 1,
+                    recipe->has_offset || !recipe->padded_axes, shift);
+    krt_text_printf(text, "size_t krt_index(uint d) { return d < KRT_AXES ? %s : 0; }\n",
+                    is_wide ? "get_global_id(d) - get_global_offset(d)"
+                            : "(uint)get_group_id(d) * (uint)get_local_size(d) + (uint)get_local_id(d)");
     add_table(text, "base", recipe->base, "0");
-    add_table(text, "global_size", recipe->size, "get_global_size(d) - krt_padding(d)");
-    krt_text_printf(text, "size_t krt_global_offset(uint d) { return krt_base(d) + (get_global_offset(d) >> %u); }\n",
-                    shift);
-    krt_text_add(text, "size_t krt_global_id(uint d) { return krt_global_offset(d) + krt_index(d); }\n"
+    add_table(text, "global_size", recipe->size, "d < KRT_AXES ? (uint)get_global_size(d) - KRT_PADDING(d) : 1");
+    krt_text_add(text, "size_t krt_global_offset(uint d) { return d < KRT_AXES ? krt_base(d) + KRT_OFFSET(d) : 0; }\n"
+                       "size_t krt_global_id(uint d) { return krt_global_offset(d) + krt_index(d); }\n"
                        "size_t krt_num_groups(uint d) { return krt_global_size(d) / get_local_size(d); }\n"
                        "size_t krt_group_id(uint d) { return krt_index(d) / get_local_size(d); }\n"
-                       "bool krt_is_surplus(void) { return krt_index(0) >= krt_global_size(0) ||\n"
-                       "    krt_index(1) >= krt_global_size(1) || krt_index(2) >= krt_global_size(2); }\n");
+                       "int krt_is_past(uint d) { return krt_index(d) >= krt_global_size(d); }\n");
     for (size_t i = 0; i < sizeof replaced / sizeof *replaced; i++)
         krt_text_printf(text, "#undef get_%s\n#define get_%s krt_%s\n", replaced[i], replaced[i], replaced[i]);
 }
@@ -202,7 +229,7 @@ void ocl_rewrite(const char *source, const char *kernel, const ocl_recipe *recip
     const ocl_recipe same_range = {.registers = recipe->registers};
     if (memcmp(recipe, &same_range, sizeof *recipe) != 0)
         add_work_item_functions(recipe, text);
-    if (recipe->padded)
+    if (recipe->padded_axes)
         add_guarded_source(source, kernel, text);
     else
         krt_text_printf(text, "#line 1\n%s", source);

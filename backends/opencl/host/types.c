@@ -151,8 +151,8 @@ static krt_status ask(const survey *asked, size_t first, size_t count, unsigned 
     char *options = krt_format("%s -w", quiet.options); /* Outweighs -Werror. */
     quiet.options = options;
     cl_program program = NULL;
-    const cl_int code =
-        text.failed || !options ? CL_OUT_OF_HOST_MEMORY : ocl_compile(asked->device, &quiet, text.data, &program);
+    const cl_int code = text.failed || !options ? CL_OUT_OF_HOST_MEMORY
+                                                : ocl_compile(asked->device, &quiet, OCL_BARE, text.data, &program);
     *answered = !code;
     krt_status status = KRT_OK;
     if (!code)

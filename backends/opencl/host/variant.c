@@ -30,7 +30,7 @@ static krt_status build(ocl_device *device, const ocl_kernel *kernel, const ocl_
         source.bytes = text.length;
         source.options = options.data;
         source.key = krt_hash_string(krt_hash_string(source.key, text.data), options.data);
-        status = ocl_build_kernel(device, &source, recipe->padded ? OCL_PADDED_KERNEL : kernel->name, handle);
+        status = ocl_build_kernel(device, &source, recipe->padded_axes ? OCL_PADDED_KERNEL : kernel->name, handle);
     }
     krt_text_free(&text);
     krt_text_free(&options);

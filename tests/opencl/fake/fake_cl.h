@@ -7,7 +7,7 @@
  * Settings are "key=value,key=value", read from FAKE_CL when the driver loads (FAKE_CL_SECOND for the second copy)
  * and from fake_cl_configure() later. An unknown key aborts.
  *
- *   name=, platform=, suffix=, vendor=, driver_version=     what it calls itself
+ *   name=, platform=, suffix=, vendor=, driver_version=     what it calls itself; suffix=NV adds NVIDIA's quirks
  *   devices=1          0 makes clGetDeviceIDs fail and leave its count unwritten
  *   type=4             cl_device_type
  *   integrated=0       shares memory with the host

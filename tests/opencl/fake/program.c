@@ -14,6 +14,7 @@ struct _cl_program {
     fake_object object;
     char *source;
     bool from_binary, describes_arguments;
+    bool is_garbled; /* As by NVIDIA's compiler, when it describes a kernel that has no parameters. */
     size_t registers;
     cl_program real;
 };
@@ -72,6 +73,23 @@ cl_program clCreateProgramWithBinary(cl_context context, cl_uint count, const cl
     return program;
 }
 
+static bool has_kernel_without_parameters(cl_program real)
+{
+    cl_uint count = 0;
+    engine.cl->clCreateKernelsInProgram(real, 0, NULL, &count);
+    cl_kernel *kernels = (cl_kernel *)fake_alloc(count * sizeof(cl_kernel));
+    engine.cl->clCreateKernelsInProgram(real, count, kernels, NULL);
+    bool found = false;
+    for (cl_uint i = 0; i < count; i++) {
+        cl_uint parameters = 0;
+        engine.cl->clGetKernelInfo(kernels[i], CL_KERNEL_NUM_ARGS, sizeof parameters, &parameters, NULL);
+        engine.cl->clReleaseKernel(kernels[i]);
+        found |= parameters == 0;
+    }
+    free((void *)kernels);
+    return found;
+}
+
 cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *devices, const char *options,
                       void (*notify)(cl_program, void *), void *user)
 {
@@ -101,7 +119,9 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     if (!status)
         status = engine.cl->clBuildProgram(program->real, 0, NULL, real_options, NULL, NULL);
     free(real_options);
-    return status;
+    program->is_garbled = !status && !program->from_binary && program->describes_arguments &&
+                          strcmp(fake.suffix, "NV") == 0 && has_kernel_without_parameters(program->real);
+    return program->is_garbled ? CL_BUILD_PROGRAM_FAILURE : status;
 }
 
 cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program_build_info name, size_t capacity,
@@ -109,6 +129,8 @@ cl_int clGetProgramBuildInfo(cl_program program, cl_device_id device, cl_program
 {
     (void)device;
     FAKE_ENTER();
+    if (program->is_garbled)
+        return fake_answer_text((fake_query){capacity, value, size}, "ptxas fatal: Parsing error near '}'");
     if (program->real)
         return engine.cl->clGetProgramBuildInfo(program->real, engine.device, name, capacity, value, size);
     return name == CL_PROGRAM_BUILD_LOG ? fake_answer_text((fake_query){capacity, value, size}, "") : CL_INVALID_VALUE;
