@@ -70,11 +70,12 @@ static message_kind generate(LLVMValueRef kernel, const krt_cpu_variant *variant
     char remark[CODEGEN_MESSAGE_BYTES] = "";
     char *host_triple = LLVMGetDefaultTargetTriple(), *host_name = LLVMGetHostCPUName();
     char *host_features = LLVMGetHostCPUFeatures();
+    triple = triple || !*KRT_KERNEL_TRIPLE ? triple : KRT_KERNEL_TRIPLE;
     codegen_cpu cpu = {triple ? triple : host_triple, host_name, host_features};
     bool native = strcmp(name, "native") == 0;
     if (strncmp(name, NATIVE_WITHIN, strlen(NATIVE_WITHIN)) == 0) {
         name += strlen(NATIVE_WITHIN);
-        native = vector_level(host_features) <= vector_level(features_of(cpu.triple, name));
+        native = !triple && vector_level(host_features) <= vector_level(features_of(cpu.triple, name));
     }
     if (!native) {
         cpu.name = name;
