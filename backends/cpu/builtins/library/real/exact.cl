@@ -2,8 +2,6 @@
 #include "real.h"
 
 FROM_LIBM(fmod, double, double);
-FROM_LIBM(tgamma, double);
-double libm_lgamma_r(double, private int *) __asm__("lgamma_r");
 
 UNARY(round)
 {
@@ -116,36 +114,6 @@ BINARY(remainder)
 {
     int quotient;
     return remquo(x, y, &quotient);
-}
-
-SLOW_PATH real lgamma_of_any(real x)
-{
-    int sign;
-    return (real)libm_lgamma_r(x, &sign);
-}
-
-UNARY(lgamma)
-{
-    return lgamma_of_any(x);
-}
-
-VECTORS_WITH_OUT(lgamma_r, real, int)
-BUILT_IN real lgamma_r(real x, private int *sign)
-{
-    const real whole = floor(x);
-    const int left_of_zero = whole == x ? 0 : floor(whole / 2) == whole / 2 ? 1 : -1;
-    *sign = x <= 0 ? left_of_zero : 1;
-    return lgamma_of_any(x);
-}
-
-SLOW_PATH real tgamma_of_any(real x)
-{
-    return (real)libm_tgamma(x);
-}
-
-UNARY(tgamma)
-{
-    return tgamma_of_any(x);
 }
 
 #if REAL_BITS == 64

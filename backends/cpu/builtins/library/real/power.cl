@@ -22,9 +22,11 @@ BINARY(pow)
 {
     if (y == 2)
         return x * x;
+    const real size = power(magnitude(x), within(y, HUGE_EXPONENT), false, 0);
+    if ((x > 0) & (x < INFINITY) & (y == y))
+        return size;
     const bool whole = whole_part(y) == y;
     const bool odd = whole & (whole_part(y * R(0.5)) != y * R(0.5));
-    const real size = power(magnitude(x), within(y, HUGE_EXPONENT), false, 0);
     const real signed_result = flip_sign(size, as_bits(x) & (odd ? SIGN_BIT : 0));
     const real result = ((x < 0) & (x > -INFINITY) & !whole) ? NAN : signed_result;
     return ((x == 1) | (y == 0)) ? 1 : result;

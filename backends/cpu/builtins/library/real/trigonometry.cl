@@ -99,30 +99,31 @@ UNARY(tan)
     return d.sine / d.cosine;
 }
 
-/* Of the angle pi x. Adding zero gives each exact zero the sign that the specification asks for. */
-HELPER direction direction_of_half_turns(real x)
+/* |x| less the even number below it. */
+HELPER real within_a_turn(real x)
 {
-    const real a = muladd(whole_part(magnitude(x) * R(0.5)), R(-2), magnitude(x));
-    const real rounded = muladd(a, R(2), ROUNDER);
-    const real left = muladd(rounded - ROUNDER, R(-0.5), a);
-    const direction d = turn(muladd(left, R(M_PI), left * PI_LOW), rounded);
-    return (direction){flip_sign(d.sine + 0, sign_of(x)), d.cosine + 0};
+    return muladd(whole_part(magnitude(x) * R(0.5)), R(-2), magnitude(x));
 }
 
+/* Adding zero gives each exact zero the sign that the specification asks for. */
 UNARY(sinpi)
 {
-    return direction_of_half_turns(x).sine;
+    const real a = within_a_turn(x), rounded = a + ROUNDER;
+    return flip_sign(sin_of_half_turn((a - (rounded - ROUNDER)) * R(M_PI), rounded) + 0, sign_of(x));
 }
 
 UNARY(cospi)
 {
-    return direction_of_half_turns(x).cosine;
+    const real a = within_a_turn(x), rounded = a + ROUNDER;
+    return sin_of_half_turn((R(0.5) - magnitude(a - (rounded - ROUNDER))) * R(M_PI), rounded) + 0;
 }
 
 UNARY(tanpi)
 {
-    const direction d = direction_of_half_turns(x);
-    return d.sine / d.cosine;
+    const real a = within_a_turn(x), rounded = muladd(a, R(2), ROUNDER);
+    const real left = muladd(rounded - ROUNDER, R(-0.5), a);
+    const direction d = turn(muladd(left, R(M_PI), left * PI_LOW), rounded);
+    return flip_sign(d.sine + 0, sign_of(x)) / (d.cosine + 0);
 }
 
 /* angle, or `fraction` of pi less that angle. */
