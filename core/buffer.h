@@ -10,8 +10,8 @@ struct krt_buffer {
     size_t bytes;
     _Atomic(krt_device *) device;
     void *handle; /* NULL if it is empty. */
-    shared_lock access;
     line line;
+    shared_lock access;
 };
 
 /* Locks all of the buffers or none, with their data on `device`. Sets `why` only for a failure of that device. */

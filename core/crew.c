@@ -11,7 +11,7 @@ enum {
     MAX_THREADS = 16,
     /* Some drivers compile on the calling thread. */
     STACK_BYTES = 8 << 20,
-    EXIT_WAIT_SECONDS = 10,
+    EXIT_WAIT_SECONDS = 5,
 };
 
 /* glibc's hook for the destructors of C++ thread_local variables. */

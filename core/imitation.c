@@ -1,6 +1,7 @@
 #include "imitation.h"
 
 #include "errors.h"
+#include "log.h"
 #include "source_file.h"
 #include "support/file.h"
 
@@ -67,6 +68,7 @@ static krt_status read_device(const char *path, const json_t *entry)
     info->name = copy_name(entry, "name", name);
     info->backend = copy_name(entry, "backend", backend);
     imitated = &device;
+    log_message(KRT_LOG_INFO, "holding every device to the limits of " DEVICE_FORMAT, DEVICE_NAMES(imitated));
     return KRT_OK;
 }
 

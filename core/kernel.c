@@ -78,8 +78,13 @@ static krt_status place_source(const krt_kernel_spec *spec, krt_kernel *kernel)
         return fail(KRT_ERROR_NO_DEVICE, "kernel %s: the need rules out each of `devices`; krt_explain says why",
                     kernel->name);
     kernel->may_move = true;
-    return move_task(NULL, &(itinerary){start_there, kernel, kernel->devices, kernel->device_count, spec->need,
-                                        kernel->function ? start_as_function : NULL, spec->embedded != NULL});
+    return move_task(NULL, &(itinerary){.task = start_there,
+                                        .context = kernel,
+                                        .devices = kernel->devices,
+                                        .device_count = kernel->device_count,
+                                        .need = spec->need,
+                                        .last_resort = kernel->function ? start_as_function : NULL,
+                                        .has_binaries = kernel->unit->source.form.binary_count > 0});
 }
 
 /* Where no backend runs functions, one that is only an alternative is dropped. */

@@ -33,6 +33,7 @@ void claim_drop(claim *work);
 /* Many readers or one writer, with writers first. Free when zeroed. */
 typedef struct shared_lock {
     atomic_uint generation;
+    char gap[64]; /* Readers write `lock`, which must not share a cache line with what they only read. */
     pthread_rwlock_t lock;
 } shared_lock;
 

@@ -9,6 +9,7 @@
 #include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #define OPENING "{\"displayTimeUnit\":\"ns\",\"traceEvents\":["
@@ -25,38 +26,46 @@ static int file = -1;
 static off_t events_end;
 
 /* Each write ends the document, and the next one goes over that ending. */
-static int append(const krt_text *text)
+static int append(const char *text)
 {
-    if (text->failed)
-        return ENOMEM;
     if (lseek(file, events_end, SEEK_SET) < 0)
         return errno;
-    const int error = krt_write_all(file, text->data, text->length);
+    const int error = krt_write_all(file, text, strlen(text));
     if (!error)
-        events_end += (off_t)(text->length - strlen(CLOSING));
+        events_end += (off_t)(strlen(text) - strlen(CLOSING));
+    return error;
+}
+
+/* EWOULDBLOCK if another process is tracing to that file. */
+static int take_file(bool adds_process_id)
+{
+    krt_text path = {0};
+    const char *rest = path_pattern;
+    for (const char *mark; (mark = strstr(rest, PROCESS_ID)); rest = mark + strlen(PROCESS_ID))
+        krt_text_printf(&path, "%.*s%d", (int)(mark - rest), rest, (int)getpid());
+    krt_text_add(&path, rest);
+    if (adds_process_id && rest == path_pattern)
+        krt_text_printf(&path, ".%d.json", (int)getpid());
+    if (file >= 0)
+        close(file);
+    file = path.failed ? -1 : open(path.data, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
+    int error = path.failed ? ENOMEM : 0;
+    if (!error &&
+        (file < 0 || (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || ftruncate(file, 0) != 0))
+        error = errno;
+    krt_text_free(&path);
     return error;
 }
 
 static int start_file(void)
 {
-    krt_text text = {0};
-    const char *rest = path_pattern;
-    for (const char *mark; (mark = strstr(rest, PROCESS_ID)); rest = mark + strlen(PROCESS_ID))
-        krt_text_printf(&text, "%.*s%d", (int)(mark - rest), rest, (int)getpid());
-    krt_text_add(&text, rest);
-    if (file >= 0)
-        close(file);
-    file = text.failed ? -1 : open(text.data, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, 0666);
-    int error = text.failed ? ENOMEM : errno;
+    const bool is_forked = generation != 0 && generation != process_generation();
+    int error = take_file(is_forked);
+    if (error == EWOULDBLOCK)
+        error = take_file(true);
     generation = process_generation();
     events_end = 0;
-    if (file >= 0) {
-        krt_text_set_length(&text, 0);
-        krt_text_add(&text, OPENING CLOSING);
-        error = append(&text);
-    }
-    krt_text_free(&text);
-    return error;
+    return error ? error : append(OPENING CLOSING);
 }
 
 krt_status trace_open(const char *pattern)
@@ -82,19 +91,14 @@ static json_t *text_or_mark(const char *text)
     return string ? string : json_string("(not UTF-8)");
 }
 
-/* The child of a fork has a trace only if it can have a file of its own. */
 static int write_event(const char *event)
 {
-    int error = 0;
-    if (generation != process_generation()) {
-        has_trace = strstr(path_pattern, PROCESS_ID) != NULL;
-        error = has_trace ? start_file() : 0;
-    }
+    int error = generation == process_generation() ? 0 : start_file();
     if (error || !has_trace)
         return error;
     krt_text text = {0};
     krt_text_printf(&text, "%s\n%s" CLOSING, events_end > (off_t)strlen(OPENING) ? "," : "", event);
-    error = text.failed ? 0 : append(&text);
+    error = text.failed ? 0 : append(text.data);
     krt_text_free(&text);
     /* The ending goes where there was room for it before. */
     if (error && pwrite(file, CLOSING, strlen(CLOSING), events_end) > 0)

@@ -14,7 +14,8 @@ size_t __sanitizer_get_current_allocated_bytes(void); /* NOLINT(bugprone-reserve
 #endif
 
 enum {
-    HEAP_NOISE_BYTES = 64 << 10
+    HEAP_NOISE_BYTES = 64 << 10,
+    WARM_ROUNDS = 500, /* By then, the backend has filled its pools. */
 };
 
 static krt_kernel *create_and_run(const char *source)
@@ -30,10 +31,11 @@ static krt_kernel *create_and_run(const char *source)
 TEST(kernels_that_are_never_released_share_one_context_and_one_build)
 {
     use_fake_gpu("inert=1");
-    create_and_run(BUMP_SOURCE);
-    const size_t heap = HEAP_BYTES();
-    for (int round = 1; round < ROUNDS(100000); round++)
+    size_t heap = 0;
+    for (int round = 0; round < ROUNDS(100000); round++) {
         create_and_run(BUMP_SOURCE);
+        heap = round == WARM_ROUNDS ? HEAP_BYTES() : heap;
+    }
     assert_true(HEAP_BYTES() <= heap + HEAP_NOISE_BYTES);
     assert_int_equal(fake_cl_count("launches"), ROUNDS(100000));
     assert_int_equal(fake_cl_count("contexts_created"), 1);
@@ -43,10 +45,11 @@ TEST(kernels_that_are_never_released_share_one_context_and_one_build)
 TEST(memory_stays_flat_over_a_million_rounds)
 {
     use_fake_gpu("inert=1");
-    krt_kernel_release(create_and_run(BUMP_SOURCE));
-    const size_t heap = HEAP_BYTES();
-    for (int round = 0; round < ROUNDS(1000000); round++)
+    size_t heap = 0;
+    for (int round = 0; round < ROUNDS(1000000); round++) {
         krt_kernel_release(create_and_run(BUMP_SOURCE));
+        heap = round == WARM_ROUNDS ? HEAP_BYTES() : heap;
+    }
     assert_true(HEAP_BYTES() <= heap + HEAP_NOISE_BYTES);
     assert_int_equal(fake_cl_count("builds") + fake_cl_count("binary_loads"), 1);
 }
@@ -60,7 +63,7 @@ TEST(memory_stays_flat_over_two_thousand_sources)
         char source[128];
         snprintf(source, sizeof source, BUMP_SOURCE "// %d", number);
         krt_kernel_release(create_and_run(source));
-        heap = number == 200 ? HEAP_BYTES() : heap;
+        heap = number == WARM_ROUNDS ? HEAP_BYTES() : heap;
     }
     assert_true(HEAP_BYTES() <= heap + HEAP_NOISE_BYTES);
     assert_int_equal(fake_cl_count("contexts_created"), 1);

@@ -189,6 +189,25 @@ TEST(the_trace_is_whole_at_every_moment)
     assert_int_equal(count_events(path, "copy", "copy out"), 2);
 }
 
+static void trace_one_run(void)
+{
+    assert_bumps(create_bump(), 10);
+}
+
+TEST(processes_do_not_overwrite_each_others_traces)
+{
+    setenv("KRT_BACKEND", "cpu", 1);
+    setenv("KRT_THREADS", "1", 1);
+    setenv("KRT_TRACE", scratch_file("trace.json", "An older and much longer file than the one that replaces it."), 1);
+    assert_non_null(krt_device_info(NULL));
+    const pid_t child = start_child(trace_one_run);
+    assert_child_succeeds(child);
+    char name[64];
+    snprintf(name, sizeof name, "trace.json.%d.json", (int)child);
+    assert_int_equal(count_events(scratch_path(name), "run", "bump"), 1);
+    assert_int_equal(count_events(scratch_path("trace.json"), "run", "bump"), 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +215,7 @@ int main(void)
         cmocka_unit_test(a_wrong_limits_file_is_refused_with_its_cause),
         cmocka_unit_test(a_gpu_gets_a_run_only_after_it_has_passed_the_check),
         cmocka_unit_test(the_trace_is_whole_at_every_moment),
+        cmocka_unit_test(processes_do_not_overwrite_each_others_traces),
     };
     return run_isolated_tests(tests);
 }
