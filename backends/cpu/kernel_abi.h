@@ -33,6 +33,8 @@ enum {
     KRT_CPU_COMPACT = 1u << 1,
     /* The arrays together exceed the last-level cache. A hint: the code is right either way. */
     KRT_CPU_EXCEEDS_CACHE = 1u << 2,
+    /* No axis is as long as KRT_CPU_LONG_AXIS. Also a hint. */
+    KRT_CPU_FEW_ITEMS = 1u << 3,
 };
 
 /* One way to compile a kernel. All zeros is the generic variant, which serves any launch. */

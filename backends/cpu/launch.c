@@ -44,8 +44,9 @@ static uint32_t cut_into_tiles(job *run, const krt_cpu_layout *layout)
         const uint32_t axis = layout->axes[level];
         const uint64_t extent = run->extent[axis], step = layout->step[axis];
         uint64_t size = extent, tiles = 1;
-        if (extent > step && count < ENOUGH_TILES_PER_THREAD * cpu.threads) {
-            size = step;
+        if (extent > (level ? step : 1) && count < ENOUGH_TILES_PER_THREAD * cpu.threads) {
+            /* With too few whole tiles to go round, single vectors do. */
+            size = level == 0 && extent * count < step * cpu.threads && layout->lanes < step ? layout->lanes : step;
             while ((tiles = divide_up(extent, size)) > MAX_TILES / count)
                 size *= 2;
         }
@@ -147,9 +148,10 @@ static krt_cpu_variant best_variant(const cpu_kernel *kernel, const krt_launch *
             variant.narrow_axes |= (uint32_t)(range->global[axis] < KRT_CPU_WIDE_AXIS) << axis;
         variant.local[axis] = kernel->uses_group ? (uint32_t)range->local[axis] : 0;
     }
-    variant.long_axes = variant.long_axes ? variant.long_axes : 1;
     variant.facts = (launch->aliased ? 0 : KRT_CPU_DISJOINT) | (compact ? KRT_CPU_COMPACT : 0) |
-                    (total_bytes > cpu.machine.cache_bytes ? KRT_CPU_EXCEEDS_CACHE : 0);
+                    (total_bytes > cpu.machine.cache_bytes ? KRT_CPU_EXCEEDS_CACHE : 0) |
+                    (variant.long_axes ? 0 : KRT_CPU_FEW_ITEMS);
+    variant.long_axes = variant.long_axes ? variant.long_axes : 1;
     return variant;
 }
 

@@ -14,10 +14,11 @@ enum {
     TIME_LIMIT_SECONDS = 300
 };
 
+/* A stated number of lanes vectorizes even the kernels that the compiler would rather run in turn. */
 static const setup setups[] = {
-    {"cpu", "cpu", "", NULL},         {"cpu-1", "cpu", "1", NULL},      {"sse2", "cpu", "", "x86-64"},
+    {"cpu", "cpu", "", NULL},         {"cpu-1", "cpu", "1", NULL},      {"sse2", "cpu", "4", "x86-64"},
     {"sse2-1", "cpu", "1", "x86-64"}, {"avx2", "cpu", "", "x86-64-v3"}, {"avx512", "cpu", "", "x86-64-v4"},
-    {"pocl", "pocl", "", NULL},       {"opencl", "opencl", "", NULL},
+    {"cpu-16", "cpu", "16", NULL},    {"pocl", "pocl", "", NULL},       {"opencl", "opencl", "", NULL},
 };
 
 static bool runs_here(const setup *chosen)

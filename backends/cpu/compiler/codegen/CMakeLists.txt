@@ -8,6 +8,7 @@ add_library(krt_codegen STATIC
     combine_accesses.c
     components.c
     cost.c
+    drawbacks.c
     effort.c
     entry.c
     expand_block_copies.c

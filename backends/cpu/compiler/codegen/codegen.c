@@ -28,6 +28,10 @@
     "globaldce,function(sroa<modify-cfg>,early-cse," COMBINE                                                           \
     ",simplifycfg,loop-mssa(licm<allowspeculation>),early-cse,sink,adce)"
 
+/* Where work-items run in turn, each one's own loops are what is left to vectorize. */
+#define SPEED_UP_LOOPS                                                                                                 \
+    "function(" HOIST ",loop(indvars),gvn,loop-vectorize," COMBINE ",simplifycfg,loop-unroll<O2>," COMBINE ")"
+
 static void verify(unit *u, const char *stage)
 {
     char *problem = NULL;
@@ -92,6 +96,7 @@ static void lower(unit *u, kernel *k)
     if (u->failed)
         return;
     const char *obstacle = u->variant.lanes == 1 ? "one lane was asked for" : find_obstacle(u, k);
+    obstacle = obstacle ? obstacle : find_early_drawback(u, k);
     if (!obstacle) {
         OWN(expand_block_copies);
         LLVM(SCALARIZE);
@@ -99,6 +104,7 @@ static void lower(unit *u, kernel *k)
         OWN(flatten_addresses);
         OWN(combine_accesses);
         OWN(find_totals);
+        obstacle = u->failed ? NULL : find_late_drawback(u, k);
     }
     if (!obstacle || k->has_barriers) {
         OWN(lay_out_private_memory);
@@ -122,6 +128,8 @@ static void lower(unit *u, kernel *k)
     verify(u, "vectorizing");
     LLVM(TIDY_VECTORS);
     LLVM(POLISH);
+    if (obstacle && u->variant.lanes != 1 && is_small(u))
+        LLVM(SPEED_UP_LOOPS);
     OWN(widen_masks);
 }
 

@@ -34,6 +34,19 @@ static double larger(double a, double b)
     return a > b ? a : b;
 }
 
+static double expected_trips(uint32_t depth)
+{
+    return depth <= MAX_WEIGHED_DEPTH ? TRIPS_PER_LOOP : 2;
+}
+
+double expected_runs(const flow *f, uint32_t node)
+{
+    double runs = 1;
+    for (uint32_t depth = 1; depth <= f->nodes[node].depth; depth++)
+        runs *= expected_trips(depth);
+    return runs;
+}
+
 static double registers_for(const estimator *e, LLVMTypeRef type)
 {
     double registers = 0;
@@ -195,7 +208,7 @@ static double turn_cost(const estimator *e, uint32_t first)
     double masks = 0;
     for (uint32_t node = first; node < end; node++) {
         if (node != first && f->nodes[node].loop == node) {
-            inner += turn_cost(e, node) * (f->nodes[node].depth <= MAX_WEIGHED_DEPTH ? TRIPS_PER_LOOP : 2);
+            inner += turn_cost(e, node) * expected_trips(f->nodes[node].depth);
             node = loop_end(f, node);
             continue;
         }

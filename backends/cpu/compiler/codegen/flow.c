@@ -194,3 +194,11 @@ LLVMValueRef branch_condition(const flow *f, uint32_t node)
     return f->nodes[node].successor_count == 2 ? LLVMGetCondition(LLVMGetBasicBlockTerminator(f->nodes[node].block))
                                                : NULL;
 }
+
+bool has_loop(const flow *f)
+{
+    for (uint32_t node = 0; node < f->node_count; node++)
+        if (f->nodes[node].depth)
+            return true;
+    return false;
+}

@@ -58,14 +58,6 @@ const shapes *analyze_along_axis(unit *u, const flow *f, uint32_t axis)
                         (tile){u->target.vector_bytes / sizeof(float), 1, 1}, ASSUME_NOTHING);
 }
 
-static bool has_loop(const flow *f)
-{
-    for (uint32_t node = 0; node < f->node_count; node++)
-        if (f->nodes[node].depth)
-            return true;
-    return false;
-}
-
 static bool fits(const planner *p, const uint32_t axes[3], tile size)
 {
     const uint32_t vectors = size.parts * size.rows;
@@ -183,6 +175,14 @@ static uint32_t choose_lanes(const planner *p, uint32_t axis)
     return lanes;
 }
 
+bool is_small(const unit *u)
+{
+    uint32_t instructions = 0;
+    FOR_EACH_FUNCTION (function, u->module)
+        instructions += instruction_count(function);
+    return instructions <= MAX_TWICE_COMPILED;
+}
+
 plan plan_vectors(unit *u, const kernel *k)
 {
     planner p = {.u = u, .k = k, .flows = ARENA_NEW(&u->memory, const flow *, k->regions.count)};
@@ -190,10 +190,7 @@ plan plan_vectors(unit *u, const kernel *k)
         p.flows[i] = analyze_flow(u, k->regions.items[i]);
         p.instructions += p.flows[i]->value_count - p.flows[i]->nodes[0].first_value;
     }
-    uint32_t all_instructions = 0;
-    FOR_EACH_FUNCTION (function, u->module)
-        all_instructions += instruction_count(function);
-    u->wants_short_code = all_instructions > MAX_TWICE_COMPILED;
+    u->wants_short_code = !is_small(u);
 
     static const uint32_t orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 1, 0}, {2, 0, 1}};
     plan best = {0};

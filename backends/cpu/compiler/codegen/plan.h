@@ -24,10 +24,17 @@ typedef struct plan {
 
 /* NULL if the kernel can be vectorized, otherwise why it cannot. */
 const char *find_obstacle(unit *u, const kernel *k);
+/* NULL, or why it is faster not to. The first needs the kernel's vector types, and the second flatten_addresses. */
+const char *find_early_drawback(unit *u, const kernel *k);
+const char *find_late_drawback(unit *u, const kernel *k);
 /* The shapes of one masked vector. */
 const shapes *analyze_along_axis(unit *u, const flow *f, uint32_t axis);
+/* Whether the program is short enough to spend compile time on. */
+bool is_small(const unit *u);
 plan plan_scalar(unit *u, const kernel *k);
 plan plan_vectors(unit *u, const kernel *k);
+/* A guess at how often a node runs in one call. */
+double expected_runs(const flow *f, uint32_t node);
 /* The estimated time of one tile, in vector instructions. */
 double estimate_cost(unit *u, const shapes *s, tile size);
 

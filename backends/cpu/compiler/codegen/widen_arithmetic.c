@@ -115,6 +115,13 @@ static LLVMValueRef compute_component(const piece *p, uint32_t c)
     }
     if (opcode == LLVMTrunc && is_high_product(p))
         return widen_high_product(p);
+    /* By way of 32 bits, the conversion of a byte joins the shift that found it. */
+    if ((opcode == LLVMUIToFP || opcode == LLVMSIToFP) &&
+        size_of(p->w->u, component_type(LLVMTypeOf(LLVMGetOperand(p->instruction, 0)), c)) < sizeof(int32_t))
+        return LLVMBuildSIToFP(
+            builder,
+            LLVMBuildIntCast2(builder, operand(p, 0, c), vector_type(p->w, p->w->u->i32, 0), opcode == LLVMSIToFP, ""),
+            vector_type(p->w, LLVMTypeOf(p->instruction), c), "");
     if (is_division(opcode))
         return widen_division(p, c);
     if (LLVMIsABinaryOperator(p->instruction))
