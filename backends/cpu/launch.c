@@ -200,8 +200,12 @@ krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_
     const bool flushes = ((const cpu_kernel *)kernel)->program->flushes_denormals;
     const uint32_t tiles = cut_into_tiles(&run, &variant->layout);
     const uint64_t start = done->timed ? krt_now_ns() : 0;
-    pool_run(&(pool_job){flushes ? run_tiles_without_denormals : run_tiles, &run, tiles, count_items(run.launch.global),
-                         &variant->cost});
+    const pool_job work = {flushes ? run_tiles_without_denormals : run_tiles, &run, tiles,
+                           count_items(run.launch.global), &variant->cost};
+    if (variant->layout.steady)
+        pool_run_steady(&work);
+    else
+        pool_run(&work);
     if (done->timed)
         done->timings.run = krt_now_ns() - start;
     return KRT_OK;

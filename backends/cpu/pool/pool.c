@@ -317,9 +317,11 @@ static uint32_t run_untimed(const pool_job *job, uint32_t piece, float *work_ns)
 }
 
 /* Not inlined, so that none of its arithmetic moves out into the application's floating-point mode. */
-__attribute__((noinline)) static void run(const pool_job *job)
+__attribute__((noinline)) static void run(const pool_job *job, bool steady)
 {
-    if (pool.settings.threads == 1 || job->count == 1) {
+    float work_ns = atomic_load_explicit(job->cost, memory_order_relaxed) * (float)job->units;
+    const bool tiny = work_ns > 0 && work_ns < THREAD_WORTH_NS;
+    if (pool.settings.threads == 1 || job->count == 1 || (tiny && steady)) {
         job->task(job->context, 0, job->count, 0);
         return;
     }
@@ -328,8 +330,7 @@ __attribute__((noinline)) static void run(const pool_job *job)
      * stays alone times a first piece and thinks again, and goes on in pieces while much is left.
      */
     const uint32_t piece = (job->count - 1) / (4 * pool.settings.threads) + 1;
-    float work_ns = atomic_load_explicit(job->cost, memory_order_relaxed) * (float)job->units;
-    const uint32_t first = work_ns > 0 && work_ns < THREAD_WORTH_NS ? run_untimed(job, piece, &work_ns) : 0;
+    const uint32_t first = tiny ? run_untimed(job, piece, &work_ns) : 0;
     if (first == job->count)
         return;
     const int64_t start = now_ns();
@@ -347,15 +348,25 @@ __attribute__((noinline)) static void run(const pool_job *job)
     record_cost(job, now - start, job->count - first);
 }
 
-void pool_run(const pool_job *job)
+static void run_in_default_mode(const pool_job *job, bool steady)
 {
     /* Workers are started from within, and inherit the mode. */
     const float_mode callers = float_mode_get();
     if (!float_mode_is_default(callers))
         float_mode_set(FLOAT_MODE_DEFAULT);
-    run(job);
+    run(job, steady);
     if (float_mode_get() != callers)
         float_mode_set(callers);
+}
+
+void pool_run(const pool_job *job)
+{
+    run_in_default_mode(job, false);
+}
+
+void pool_run_steady(const pool_job *job)
+{
+    run_in_default_mode(job, true);
 }
 
 static void forget_workers_and_jobs(void)

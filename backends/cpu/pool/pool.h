@@ -40,4 +40,7 @@ int pool_init(const pool_settings *settings);
  */
 void pool_run(const pool_job *job);
 
+/* The same for a kind of job whose cost per unit hardly varies, so that a tiny one need not be watched. */
+void pool_run_steady(const pool_job *job);
+
 #endif

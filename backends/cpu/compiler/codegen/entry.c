@@ -187,6 +187,23 @@ static LLVMValueRef export(LLVMValueRef global)
     return global;
 }
 
+/* Any loop has a branch to a block that is not later. */
+static bool is_steady(const entry *e)
+{
+    pointer_map seen = {0};
+    FOR_EACH_BLOCK (block, e->k->regions.items[0]) {
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+        map_put(&e->u->memory, &seen, block, block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
+            if (map_get(&seen, LLVMGetSuccessor(last, i)))
+                return false;
+    }
+    FOR_EACH_INSTRUCTION (instruction, e->k->regions.items[0])
+        if (defined_callee_of(instruction))
+            return false;
+    return !e->k->has_barriers;
+}
+
 static void export_layout(const entry *e)
 {
     const kernel *k = e->k;
@@ -197,6 +214,7 @@ static void export_layout(const entry *e)
         .lanes = e->p->lanes,
         .axes = {e->p->axes[0], e->p->axes[1], e->p->axes[2]},
         .step = {1, 1, 1},
+        .steady = is_steady(e),
         .scratch_fixed_bytes = item_memory_offset(k) + (k->has_barriers ? 0 : k->item_bytes * tile_slots(e)),
         .scratch_item_bytes = k->has_barriers ? k->item_bytes : 0,
     };
