@@ -59,6 +59,7 @@ typedef struct row {
     char name[96];
     bool in_megabytes;
     double values[CONTENDER_COUNT]; /* Lower is better; 0 where there is none. */
+    bool wrong[CONTENDER_COUNT];
 } row;
 
 /* measures.c: each appends its table to `report`, and returns false if a result was wrong or KRT failed. */

@@ -22,46 +22,63 @@ static void keep_lower(double *kept, double value)
 }
 
 /* Noise does not make up a factor of two, so further rounds of such a peer would only take time. */
-static bool is_out_of_the_running(const row *time, int who)
+static bool is_out_of_the_running(const row *time, const double checksums[CONTENDER_COUNT], int who)
 {
     for (int other = KRT + 1; who != KRT && other < CONTENDER_COUNT; other++)
-        if (time->values[other] > 0 && time->values[who] > 2 * time->values[other])
+        if (time->values[other] > 0 && time->values[who] > 2 * time->values[other] &&
+            launch_checksums_agree(checksums[other], checksums[KRT]))
             return true;
     return false;
 }
 
-/* A peer that fails gets no figure. Any disagreement with the first checksum fails the row. */
+/* KRT is right if a peer confirms it, or if none has a result. A peer that differs from a right KRT gets no figure. */
+static bool judge(row *time, const double checksums[CONTENDER_COUNT])
+{
+    bool confirmed = false, disputed = false;
+    for (int who = KRT + 1; who < CONTENDER_COUNT && time->values[KRT] > 0; who++) {
+        if (!time->values[who])
+            continue;
+        time->wrong[who] = !launch_checksums_agree(checksums[who], checksums[KRT]);
+        confirmed |= contenders[who].driver && !time->wrong[who];
+        disputed |= time->wrong[who];
+        if (time->wrong[who]) {
+            fprintf(stderr, "results differ in %s: KRT gives %.10g, and %s gives %.10g\n", time->name, checksums[KRT],
+                    contenders[who].title, checksums[who]);
+            time->values[who] = 0;
+        }
+    }
+    time->wrong[KRT] = disputed && !confirmed;
+    return !time->wrong[KRT] && !time->wrong[PRECOMPILED];
+}
+
+/* A peer that fails gets no figure. Of each contender's checksums, one that differs from KRT's first is kept. */
 static bool compete(const options *chosen, const probe *asked, row *time, row *memory)
 {
     bool right = true;
-    int first = -1;
-    double expected = 0;
+    double checksums[CONTENDER_COUNT] = {0};
     const bool times_launches = strcmp(asked->measure, "buffers") == 0;
     for (int turn = 0; turn < (chosen->quick ? 1 : ROUNDS) * CONTENDER_COUNT * 2; turn++) {
         const int who = turn / 2 % CONTENDER_COUNT;
         const char *setting = turn % 2 && times_launches ? contenders[who].other_setting : NULL;
         reading taken;
-        if (!contenders[who].present || (turn % 2 ? !setting : is_out_of_the_running(time, who)))
+        if (!contenders[who].present || (turn % 2 ? !setting : is_out_of_the_running(time, checksums, who)))
             continue;
         if (!take_reading(who, asked, setting, &taken)) {
-            right &= who != KRT;
+            right &= contenders[who].driver != NULL;
             continue;
         }
-        if (first < 0) {
-            first = who;
-            expected = taken.checksum;
-        }
-        if (!launch_checksums_agree(taken.checksum, expected)) {
-            fprintf(stderr, "WRONG RESULT in %s: %s gives %.10g, and %s gives %.10g\n", time->name,
-                    contenders[first].title, expected, contenders[who].title, taken.checksum);
+        const bool agrees = launch_checksums_agree(taken.checksum, checksums[KRT]);
+        if (who == KRT && time->values[KRT] > 0 && !agrees) {
+            fprintf(stderr, "results differ in %s between two of KRT's runs\n", time->name);
             right = false;
-            continue;
+        } else if (!time->values[who] || !agrees) {
+            checksums[who] = taken.checksum;
         }
         keep_lower(&time->values[who], taken.milliseconds);
         if (memory)
             keep_lower(&memory->values[who], taken.megabytes);
     }
-    return right;
+    return judge(time, checksums) && right;
 }
 
 static int is_kernel_file(const struct dirent *entry)

@@ -74,7 +74,7 @@ void report_row(krt_text *report, const row *measured)
         if (measured->in_megabytes)
             snprintf(value.text, sizeof value.text, "%.1f MB", measured->values[who]);
         if (contenders[who].present)
-            add_cell(report, measured->values[who] > 0 ? value.text : "failed");
+            add_cell(report, measured->wrong[who] ? "wrong" : measured->values[who] > 0 ? value.text : "failed");
     }
     add_ratio(report, advantage(measured, KRT));
     report_line(report, "\n");

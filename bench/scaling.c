@@ -2,21 +2,27 @@
  * scaling.c: how the cpu backend's speed grows with its threads. The kernels are precompiled, so that this can be
  * copied to a larger machine that has no compiler.
  *
+ * Processors may share a core or a power budget, and a virtual machine does not tell. So each speed-up is shown beside
+ * what as many independent processes of one thread reach together, which is all that the machine has to give.
+ *
  * usage: krt-bench-scaling FOLDER, where FOLDER is bench/kernels.
  */
 #include "bound.h"
 #include "timing.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
-#define ROUNDS 2
+#define ROUNDS 3
 #define SAMPLES 3
 #define BUDGET_MS 60
 #define MAX_COLUMNS 16
@@ -32,49 +38,76 @@ static const struct {
             {"matmul", "small", &matmul_cl},         {"blackscholes", "small", &blackscholes_cl},
             {"increment", "run", &increment_cl}};
 
-typedef double column[COUNT(rows)];
+typedef double column[COUNT(rows)]; /* Launches per millisecond. */
 
-static bool time_row(const char *folder, size_t row, double *best_ms)
+/* Shared with the children. */
+typedef struct results {
+    column pooled[MAX_COLUMNS], independent[MAX_COLUMNS];
+    column by_process[CPU_SETSIZE];
+    pthread_barrier_t ready;
+} results;
+
+static results *shared;
+
+/* The other children would wait at the barrier for ever, so they end with their parent. */
+static void check(bool succeeded, const char *why_not)
+{
+    if (!succeeded) {
+        fprintf(stderr, "%s\n", why_not ? why_not : krt_last_error());
+        _exit(EXIT_FAILURE);
+    }
+}
+
+static double launch_rate(const char *folder, size_t row)
 {
     static launch words;
     static bound_launch bound;
     char path[PATH_MAX];
-    krt_program *program;
-    krt_kernel *kernel;
-    double milliseconds;
+    krt_kernel *kernel = NULL;
+    double milliseconds = 0;
     snprintf(path, sizeof path, "%s/%s.cl", folder, rows[row].name);
-    if (!launch_from_file(&words, path, rows[row].label)) {
-        fprintf(stderr, "%s\n", words.error);
-        return false;
-    }
-    if (krt_program_embedded(NULL, rows[row].program, &program) != KRT_OK ||
-        krt_program_kernel(program, rows[row].name, &kernel) != KRT_OK || !bound_to_buffers(&bound, &words, kernel) ||
-        !bound_run(&bound) || !timing_median(bound_run, &bound, SAMPLES, BUDGET_MS, &milliseconds)) {
-        fprintf(stderr, "%s\n", krt_last_error());
-        return false;
-    }
-    if (!*best_ms || milliseconds < *best_ms)
-        *best_ms = milliseconds;
+    check(launch_from_file(&words, path, rows[row].label), words.error);
+    const krt_kernel_spec spec = {.name = rows[row].name, .embedded = rows[row].program};
+    check(krt_kernel_create_with(&spec, &kernel) == KRT_OK && bound_to_buffers(&bound, &words, kernel) &&
+              bound_run(&bound),
+          NULL);
+    pthread_barrier_wait(&shared->ready);
+    check(timing_median(bound_run, &bound, SAMPLES, BUDGET_MS, &milliseconds), NULL);
+    pthread_barrier_wait(&shared->ready);
     bound_release(&bound);
     launch_release(&words);
-    return true;
+    return 1 / milliseconds;
 }
 
-/* In a child, since a process chooses its threads once. */
-static bool time_column(const char *folder, unsigned threads, column times)
+/* In children, since a process chooses its threads once. Keeps the best total of each row. */
+static void time_column(const char *folder, unsigned processes, unsigned threads, column best)
 {
-    int status;
-    const pid_t child = fork();
-    if (child == 0) {
-        bool timed = krt_configure(&(krt_settings){.backends = "cpu", .threads = threads}) == KRT_OK;
-        for (size_t row = 0; row < COUNT(rows) && timed; row++)
-            timed = time_row(folder, row, &times[row]);
-        _exit(timed ? EXIT_SUCCESS : EXIT_FAILURE);
+    pthread_barrierattr_t between_processes;
+    pthread_barrierattr_init(&between_processes);
+    pthread_barrierattr_setpshared(&between_processes, PTHREAD_PROCESS_SHARED);
+    pthread_barrier_init(&shared->ready, &between_processes, processes);
+    for (unsigned i = 0; i < processes; i++) {
+        const pid_t child = fork();
+        check(child >= 0, "cannot start a process");
+        if (child != 0)
+            continue;
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        check(krt_configure(&(krt_settings){.backends = "cpu", .threads = threads}) == KRT_OK, NULL);
+        for (size_t row = 0; row < COUNT(rows); row++)
+            shared->by_process[i][row] = launch_rate(folder, row);
+        _exit(EXIT_SUCCESS);
     }
-    return child > 0 && waitpid(child, &status, 0) == child && status == 0;
+    for (int status; wait(&status) > 0;)
+        check(status == 0, "a process failed");
+    for (size_t row = 0; row < COUNT(rows); row++) {
+        double total = 0;
+        for (unsigned i = 0; i < processes; i++)
+            total += shared->by_process[i][row];
+        best[row] = total > best[row] ? total : best[row];
+    }
 }
 
-static void print_table(const unsigned *threads, size_t columns, column *times)
+static void print_table(const unsigned *threads, size_t columns)
 {
     printf("| Kernel | 1 thread |");
     for (size_t i = 1; i < columns; i++)
@@ -83,10 +116,11 @@ static void print_table(const unsigned *threads, size_t columns, column *times)
     for (size_t i = 0; i < columns; i++)
         printf("--:|");
     for (size_t row = 0; row < COUNT(rows); row++) {
+        const double alone = shared->pooled[0][row];
         printf("\n| %s%s | %s |", rows[row].name, *rows[row].label == 's' ? ", at a hundredth" : "",
-               timing_format(times[0][row]).text);
+               timing_format(1 / alone).text);
         for (size_t i = 1; i < columns; i++)
-            printf(" %.2fx |", times[0][row] / times[i][row]);
+            printf(" %.2fx (%.2fx) |", shared->pooled[i][row] / alone, shared->independent[i][row] / alone);
     }
     putchar('\n');
 }
@@ -94,8 +128,8 @@ static void print_table(const unsigned *threads, size_t columns, column *times)
 int main(int argc, char **argv)
 {
     cpu_set_t usable;
-    column *times = mmap(NULL, MAX_COLUMNS * sizeof *times, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (argc != 2 || times == MAP_FAILED || sched_getaffinity(0, sizeof usable, &usable) != 0) {
+    shared = mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (argc != 2 || shared == MAP_FAILED || sched_getaffinity(0, sizeof usable, &usable) != 0) {
         fputs("usage: krt-bench-scaling bench/kernels\n", stderr);
         return EXIT_FAILURE;
     }
@@ -107,9 +141,11 @@ int main(int argc, char **argv)
         threads[columns++] = count;
     threads[columns++] = (unsigned)CPU_COUNT(&usable);
 
-    for (size_t turn = 0; turn < ROUNDS * columns; turn++)
-        if (!time_column(argv[1], threads[turn % columns], times[turn % columns]))
-            return EXIT_FAILURE;
-    print_table(threads, columns, times);
+    for (size_t turn = 0; turn < ROUNDS * columns; turn++) {
+        const size_t i = turn % columns;
+        time_column(argv[1], 1, threads[i], shared->pooled[i]);
+        time_column(argv[1], threads[i], 1, i ? shared->independent[i] : shared->pooled[i]);
+    }
+    print_table(threads, columns);
     return EXIT_SUCCESS;
 }
