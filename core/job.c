@@ -139,6 +139,33 @@ static const order *start_next(krt_job *job, stretch *self)
     return next;
 }
 
+/* Takes all the orders that can join the chain by now, and gives the first of them, or NULL. */
+static const order *start_more(krt_job *job, stretch *self)
+{
+    const order *first = NULL;
+    state_lock();
+    while (extends(self, STAILQ_FIRST(&job->orders))) {
+        const order *next = start_next(job, self);
+        first = first ? first : next;
+    }
+    state_unlock();
+    return first;
+}
+
+static void retire(stretch *self)
+{
+    order *each = NULL;
+    state_lock();
+    for (each = STAILQ_FIRST(&self->started); each; each = STAILQ_NEXT(each, link))
+        turn_step_out(&each->turn);
+    state_unlock();
+    while ((each = STAILQ_FIRST(&self->started))) {
+        STAILQ_REMOVE_HEAD(&self->started, link);
+        turn_clean_up(&each->turn);
+        free_order(each);
+    }
+}
+
 /* Runs the first order, and as many more as can share its chain. Starts and ends with the state lock held. */
 static void run_stretch(krt_job *job, stretch *self)
 {
@@ -156,20 +183,16 @@ static void run_stretch(krt_job *job, stretch *self)
     krt_status status = KRT_OK;
     while (next && !is_skipped) {
         status = chain_run(&self->links, &next->step, is_profiling() ? &job->profile : NULL);
-        if (status != KRT_OK || !self->links.device)
+        if (status != KRT_OK)
             break;
-        state_lock();
-        next = extends(self, STAILQ_FIRST(&job->orders)) ? start_next(job, self) : NULL;
-        state_unlock();
+        next = STAILQ_NEXT(next, link);
+        if (!next && self->links.device)
+            next = start_more(job, self);
     }
     status = chain_close(&self->links, status);
     if (status != KRT_OK)
         record_failure(job, status, true);
-    for (order *each = STAILQ_FIRST(&self->started), *later; each; each = later) {
-        later = STAILQ_NEXT(each, link);
-        turn_leave(&each->turn);
-        free_order(each);
-    }
+    retire(self);
     state_lock();
 }
 

@@ -85,10 +85,10 @@ static void advance(line *self)
     }
 }
 
-void turn_leave(turn *self)
+/* Keeps only the uses whose buffer it was the last to need. */
+void turn_step_out(turn *self)
 {
     size_t abandoned = 0;
-    state_lock();
     for (size_t i = 0; i < self->count; i++) {
         line *queue = &self->uses[i].buffer->line;
         queue->inside--;
@@ -96,9 +96,21 @@ void turn_leave(turn *self)
         if (--queue->length == 0 && queue->is_closed)
             self->uses[abandoned++] = self->uses[i];
     }
+    self->count = abandoned;
+}
+
+void turn_clean_up(const turn *self)
+{
+    for (size_t i = 0; i < self->count; i++)
+        buffer_destroy(self->uses[i].buffer);
+}
+
+void turn_leave(turn *self)
+{
+    state_lock();
+    turn_step_out(self);
     state_unlock();
-    while (abandoned > 0)
-        buffer_destroy(self->uses[--abandoned].buffer);
+    turn_clean_up(self);
 }
 
 bool line_close(line *self)

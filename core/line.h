@@ -53,6 +53,10 @@ void turn_join(turn *self);
 void turn_take(turn *self);
 void turn_leave(turn *self);
 
+/* The halves of turn_leave. The first needs the state lock; the second, without it, destroys released buffers. */
+void turn_step_out(turn *self);
+void turn_clean_up(const turn *self);
+
 /* Closes the line. True if nobody is in it, so the caller destroys the buffer. */
 bool line_close(line *self);
 

@@ -1,6 +1,7 @@
 #include "sync.h"
 
-static pthread_mutex_t state = PTHREAD_MUTEX_INITIALIZER;
+/* It is held for less time than it takes to sleep and wake, so a thread spins a little first. */
+static pthread_mutex_t state = PTHREAD_ADAPTIVE_MUTEX_INITIALIZER_NP;
 static pthread_cond_t claim_dropped = PTHREAD_COND_INITIALIZER;
 static unsigned generation = 1; /* Changes only in a new child, which has one thread. */
 

@@ -65,7 +65,7 @@ struct unit {
 
     /* For unit_cache.c, under the state lock. */
     krt_key key;
-    size_t references;
+    atomic_size_t references; /* Needs the lock only to leave or reach 0. */
     unit *next_in_bucket;
     unit *older;
     unit *newer;

@@ -89,9 +89,7 @@ krt_status unit_acquire(const source_request *request, unit **acquired)
 
 void unit_retain(unit *held)
 {
-    state_lock();
     held->references++;
-    state_unlock();
 }
 
 /* Takes a unit out of the table, and chains it before `rest` for destruction. */
@@ -105,6 +103,9 @@ static unit *evict(unit *self, unit *rest)
 
 void unit_release(unit *held)
 {
+    for (size_t count = held->references; count > 1;)
+        if (atomic_compare_exchange_weak(&held->references, &count, count - 1))
+            return;
     unit *evicted = NULL;
     state_lock();
     if (--held->references == 0) {
