@@ -22,6 +22,12 @@ find_path(KRT_PIGLIT_DIR generated_tests/cl PATHS /usr/lib/${CMAKE_LIBRARY_ARCHI
 add_language_program(piglit_runner piglit/main.c piglit/script.c)
 target_compile_definitions(piglit_runner PRIVATE "PIGLIT_DIR=\"${KRT_PIGLIT_DIR}\"")
 
+krt_add_test(features SOURCES features.c ENVIRONMENT KRT_BACKEND=cpu)
+target_compile_definitions(test_features PRIVATE "FEATURES_PATH=\"${CMAKE_CURRENT_SOURCE_DIR}/features.cl\"")
+krt_add_test(features_one_lane COMMAND test_features ENVIRONMENT KRT_BACKEND=cpu KRT_CPU_LANES=1)
+krt_add_test(features_checked COMMAND test_features ENVIRONMENT KRT_BACKEND=cpu KRT_CHECK=1)
+set_tests_properties(features_one_lane PROPERTIES LABELS plain)
+
 # A quick share of each. scripts/test-language runs them whole. Sanitizers do not see into generated code, so they
 # get only enough to pass through the compiler's own.
 file(GLOB idioms CONFIGURE_DEPENDS idioms/*.cl)
@@ -32,10 +38,9 @@ if(KRT_SANITIZE)
     return()
 endif()
 krt_add_test(random_kernels COMMAND random_kernels run cpu-1,cpu 1 200)
-krt_add_test(random_kernels_everywhere COMMAND random_kernels run pocl,cpu,avx2,sse2 201 10)
+krt_add_test(random_kernels_everywhere COMMAND random_kernels run pocl,cpu,avx2,sse2,checked 201 10)
 krt_add_test(piglit COMMAND piglit_runner cpu 0 20)
 krt_add_test(vector_idioms COMMAND random_kernels files cpu-1,cpu,cpu-16,avx2,sse2 ${idioms})
 krt_add_test(builtin_sweep COMMAND builtin_sweep cpu-1,cpu 101)
-krt_add_test(accuracy COMMAND accuracy cpu 500)
-krt_add_test(large_kernels COMMAND large_kernels cpu-1,cpu 3)
-krt_add_test(random_kernels_checked COMMAND random_kernels run cpu 211 20 ENVIRONMENT KRT_CHECK=1)
+krt_add_test(accuracy COMMAND accuracy cpu 100)
+krt_add_test(large_kernels COMMAND large_kernels cpu-1,cpu 2)

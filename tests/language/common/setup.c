@@ -16,9 +16,16 @@ enum {
 
 /* A stated number of lanes vectorizes even the kernels that the compiler would rather run in turn. */
 static const setup setups[] = {
-    {"cpu", "cpu", "", NULL},         {"cpu-1", "cpu", "1", NULL},      {"sse2", "cpu", "4", "x86-64"},
-    {"sse2-1", "cpu", "1", "x86-64"}, {"avx2", "cpu", "", "x86-64-v3"}, {"avx512", "cpu", "", "x86-64-v4"},
-    {"cpu-16", "cpu", "16", NULL},    {"pocl", "pocl", "", NULL},       {"opencl", "opencl", "", NULL},
+    {.name = "cpu", .backend = "cpu"},
+    {.name = "cpu-1", .backend = "cpu", .lanes = "1"},
+    {.name = "cpu-16", .backend = "cpu", .lanes = "16"},
+    {.name = "checked", .backend = "cpu", .checked = true},
+    {.name = "sse2", .backend = "cpu", .target = "x86-64", .lanes = "4"},
+    {.name = "sse2-1", .backend = "cpu", .target = "x86-64", .lanes = "1"},
+    {.name = "avx2", .backend = "cpu", .target = "x86-64-v3"},
+    {.name = "avx512", .backend = "cpu", .target = "x86-64-v4"},
+    {.name = "pocl", .backend = "pocl"},
+    {.name = "opencl", .backend = "opencl"},
 };
 
 static bool runs_here(const setup *chosen)
@@ -39,7 +46,7 @@ static const setup *find_setup(const char *name, size_t length)
     for (size_t i = 0; i < COUNT_OF(setups); i++)
         if (strlen(setups[i].name) == length && strncmp(setups[i].name, name, length) == 0)
             return &setups[i];
-    errx(2, "no setup '%.*s': use cpu, cpu-1, sse2, sse2-1, avx2, avx512, pocl or opencl", (int)length, name);
+    errx(2, "no setup '%.*s': use cpu, cpu-1, cpu-16, checked, sse2, sse2-1, avx2, avx512, pocl or opencl", (int)length, name);
 }
 
 setup_list parse_setups(const char *names)
@@ -72,7 +79,9 @@ void enter_setup(const setup *chosen)
 {
     use_scratch_caches();
     setenv("KRT_BACKEND", chosen->backend, 1);
-    setenv("KRT_CPU_LANES", chosen->lanes, 1);
+    setenv("KRT_CPU_LANES", chosen->lanes ? chosen->lanes : "", 1);
+    if (chosen->checked)
+        setenv("KRT_CHECK", "1", 1);
     if (chosen->target)
         setenv("KRT_CPU_TARGET", chosen->target, 1);
 }

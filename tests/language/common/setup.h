@@ -13,8 +13,9 @@ enum {
 typedef struct setup {
     const char *name;
     const char *backend;
-    const char *lanes;
     const char *target;
+    const char *lanes;
+    bool checked;
 } setup;
 
 typedef struct setup_list {

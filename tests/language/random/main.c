@@ -9,11 +9,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char usage[] = "usage: run SETUPS FIRST_SEED COUNT    compare each setup with the first\n"
-                            "       files SETUPS FILE...           the same for kept kernels\n"
-                            "       reduce SETUPS SEED             print the smallest kernel that fails alike\n"
-                            "       print SEED                     print a whole program\n"
-                            "SETUPS is a list such as cpu-1,cpu,pocl. There are also sse2, avx2, avx512 and opencl.";
+static const char usage[] =
+    "usage: run SETUPS FIRST_SEED COUNT    compare each setup with the first\n"
+    "       files SETUPS FILE...           the same for kept kernels\n"
+    "       reduce SETUPS SEED             print the smallest kernel that fails alike\n"
+    "       print SEED                     print a whole program\n"
+    "SETUPS is a list such as cpu-1,cpu,pocl. There are also checked, sse2, avx2, avx512 and opencl.";
 
 static sample generated;
 
