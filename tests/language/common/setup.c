@@ -46,7 +46,8 @@ static const setup *find_setup(const char *name, size_t length)
     for (size_t i = 0; i < COUNT_OF(setups); i++)
         if (strlen(setups[i].name) == length && strncmp(setups[i].name, name, length) == 0)
             return &setups[i];
-    errx(2, "no setup '%.*s': use cpu, cpu-1, cpu-16, checked, sse2, sse2-1, avx2, avx512, pocl or opencl", (int)length, name);
+    errx(2, "no setup '%.*s': use cpu, cpu-1, cpu-16, checked, sse2, sse2-1, avx2, avx512, pocl or opencl", (int)length,
+         name);
 }
 
 setup_list parse_setups(const char *names)
