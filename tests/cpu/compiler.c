@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 static char mark[64];
+static const char *pipe_path;
 
 /* The compilers that this process starts inherit the mark, which tells them from anyone else's. */
 static void mark_descendants(void)
@@ -76,10 +77,16 @@ static void a_compiler_that_dies_while_idle_is_replaced(void **state)
     }
 }
 
+static void make_pipe(void)
+{
+    pipe_path = scratch_path("pipe.h");
+    assert_int_equal(mkfifo(pipe_path, 0600), 0);
+}
+
 /* Opening the pipe waits until clang includes it. */
 static void *signal_in_mid_build(void *number)
 {
-    FILE *pipe = fopen(scratch_path("pipe.h"), "we");
+    FILE *pipe = fopen(pipe_path, "we");
     signal_descendants("krt-cpu-compile", (int)(intptr_t)number);
     return pipe;
 }
@@ -88,7 +95,7 @@ static krt_status build_from_pipe(void)
 {
     char source[512];
     krt_kernel *kernel;
-    snprintf(source, sizeof source, "#define NAME \"%s\"\n#include NAME\nkernel void k() {}", scratch_path("pipe.h"));
+    snprintf(source, sizeof source, "#define NAME \"%s\"\n#include NAME\nkernel void k() {}", pipe_path);
     return krt_kernel_create(NULL, source, "k", &kernel);
 }
 
@@ -97,7 +104,7 @@ static void check_death_in_mid_build(int number, const char *words)
     pthread_t killer;
     void *pipe;
     mark_descendants();
-    assert_int_equal(mkfifo(scratch_path("pipe.h"), 0600), 0);
+    make_pipe();
     assert_int_equal(pthread_create(&killer, NULL, signal_in_mid_build, (void *)(intptr_t)number), 0);
     assert_fails(build_from_pipe(), KRT_ERROR_COMPILER_FAILED, words);
     assert_int_equal(pthread_join(killer, &pipe), 0);
@@ -123,7 +130,7 @@ static void a_build_that_never_ends_is_stopped(void **state)
     (void)state;
     mark_descendants();
     setenv("KRT_TEST_COMPILE_SECONDS", "1", 1);
-    assert_int_equal(mkfifo(scratch_path("pipe.h"), 0600), 0);
+    make_pipe();
     assert_fails(build_from_pipe(), KRT_ERROR_COMPILER_FAILED, "longer than the limit of 1 second");
     await_no_descendants("krt-cpu-compile");
     await_no_descendants("clang");
