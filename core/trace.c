@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #define OPENING "{\"displayTimeUnit\":\"ns\",\"traceEvents\":["
@@ -23,7 +24,17 @@ static claim writing;
 static const char *path_pattern;
 static unsigned generation;
 static int file = -1;
+static struct stat identity;
 static off_t events_end;
+
+/* A daemon closes every descriptor, and the number may then come to mean one of its own files. */
+static bool is_still_open(void)
+{
+    struct stat now;
+    if (fstat(file, &now) != 0 || now.st_dev != identity.st_dev || now.st_ino != identity.st_ino)
+        file = -1;
+    return file >= 0;
+}
 
 /* Each write ends the document, and the next one goes over that ending. */
 static int append(const char *text)
@@ -46,12 +57,12 @@ static int take_file(bool adds_process_id)
     krt_text_add(&path, rest);
     if (adds_process_id && rest == path_pattern)
         krt_text_printf(&path, ".%d.json", (int)getpid());
-    if (file >= 0)
+    if (is_still_open())
         close(file);
     file = path.failed ? -1 : open(path.data, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
     int error = path.failed ? ENOMEM : 0;
-    if (!error &&
-        (file < 0 || (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || ftruncate(file, 0) != 0))
+    if (!error && (file < 0 || (flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) ||
+                   ftruncate(file, 0) != 0 || fstat(file, &identity) != 0))
         error = errno;
     krt_text_free(&path);
     return error;
@@ -94,6 +105,8 @@ static json_t *text_or_mark(const char *text)
 static int write_event(const char *event)
 {
     int error = generation == process_generation() ? 0 : start_file();
+    if (!error && !is_still_open())
+        error = EBADF;
     if (error || !has_trace)
         return error;
     krt_text text = {0};

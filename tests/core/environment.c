@@ -2,6 +2,7 @@
 #include "common.h"
 #include "support/file.h"
 
+#include <fcntl.h>
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
@@ -208,6 +209,23 @@ TEST(processes_do_not_overwrite_each_others_traces)
     assert_int_equal(count_events(scratch_path("trace.json"), "run", "bump"), 0);
 }
 
+TEST(the_trace_never_goes_to_a_file_that_took_its_descriptor)
+{
+    setenv("KRT_BACKEND", "cpu", 1);
+    setenv("KRT_TRACE", scratch_path("trace.json"), 1);
+    capture_log();
+    const char *own = scratch_file("own", "the application's");
+    const int number = open(own, O_RDWR | O_CLOEXEC);
+    assert_int_equal(close(number), 0);
+    assert_non_null(krt_device_info(NULL));
+    assert_int_equal(dup2(open(own, O_RDWR | O_CLOEXEC), number), number);
+    trace_one_run();
+    char *contents = read_notes("own");
+    assert_string_equal(contents, "the application's");
+    assert_contains(captured_log(), "trace.json ends here");
+    free(contents);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -216,6 +234,7 @@ int main(void)
         cmocka_unit_test(a_gpu_gets_a_run_only_after_it_has_passed_the_check),
         cmocka_unit_test(the_trace_is_whole_at_every_moment),
         cmocka_unit_test(processes_do_not_overwrite_each_others_traces),
+        cmocka_unit_test(the_trace_never_goes_to_a_file_that_took_its_descriptor),
     };
     return run_isolated_tests(tests);
 }
