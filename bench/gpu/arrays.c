@@ -116,8 +116,9 @@ void measure_arrays(void)
 {
     const bool in_place = krt_device_info(NULL)->host_memory;
     const size_t count = in_place ? 2 : 3;
-    puts(in_place ? "\n| Each array | KRT | Plain OpenCL, in place | Speed-up |\n|---|--:|--:|--:|"
-                  : "\n| Each array | KRT | New buffers | Speed-up | Kept buffers | Speed-up |\n|---|--:|--:|--:|--:|--:|");
+    puts(in_place
+             ? "\n| Each array | KRT | Plain OpenCL, in place | Speed-up |\n|---|--:|--:|--:|"
+             : "\n| Each array | KRT | New buffers | Speed-up | Kept buffers | Speed-up |\n|---|--:|--:|--:|--:|--:|");
     double log_sum = 0;
     int sizes = 0;
     for (size_t bytes = 4096; bytes <= (in_place ? 1 << 26 : 1 << 30); bytes *= 4, sizes++) {

@@ -21,18 +21,17 @@ enum {
     FAKE_ALIGNMENT = 512,
 };
 
+/* clang-format off */
 #define FAKE_TEXT_SETTINGS(X) X(name) X(platform) X(suffix) X(vendor) X(driver_version) X(fail) X(abort) X(exit) X(hang)
-#define FAKE_NUMBER_SETTINGS(X)                                                                                        \
-    X(devices)                                                                                                         \
-    X(type)                                                                                                            \
-    X(integrated) X(available) X(compiler) X(fp64) X(units) X(pci_bus) X(memory) X(max_alloc) X(max_contexts)          \
-        X(max_programs) X(fail_at) X(lasting) X(kernel_fault) X(refuse_binaries) X(meddle) X(inert) X(kernel_group)    \
-            X(registers) X(build_ms) X(shadow)
-#define FAKE_COUNTERS(X)                                                                                               \
-    X(calls)                                                                                                           \
-    X(faults)                                                                                                          \
-    X(builds) X(binary_loads) X(launches) X(bytes_written) X(bytes_read) X(contexts_created) X(contexts) X(queues)     \
-        X(buffers) X(bytes) X(programs) X(kernels) X(events) X(pinned_buffers) X(pinned_bytes) X(waits) X(group_items)
+#define FAKE_NUMBER_SETTINGS(X) \
+    X(devices) X(type) X(integrated) X(shadow) X(available) X(compiler) X(fp64) X(units) X(pci_bus) \
+    X(kernel_group) X(registers) X(build_ms) X(memory) X(max_alloc) X(max_contexts) X(max_programs) \
+    X(fail_at) X(lasting) X(kernel_fault) X(refuse_binaries) X(meddle) X(inert)
+#define FAKE_COUNTERS(X) \
+    X(calls) X(faults) X(builds) X(binary_loads) X(launches) X(waits) X(group_items) X(bytes_written) X(bytes_read) \
+    X(contexts_created) X(contexts) X(queues) X(buffers) X(bytes) X(pinned_buffers) X(pinned_bytes) X(programs) \
+    X(kernels) X(events)
+/* clang-format on */
 
 #define FAKE_TEXT_FIELD(name) char name[FAKE_TEXT];
 #define FAKE_NUMBER_FIELD(name) atomic_long name;
