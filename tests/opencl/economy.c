@@ -30,7 +30,7 @@ TEST(only_needed_copies_are_made_and_share_one_wait)
                                      "add");
     int a[100] = {1};
     const int b[100] = {2};
-    int sum[100];
+    int sum[100] = {0};
     for (int run = 0; run < 3; run++) {
         fake_cl_configure("bytes_written=0,bytes_read=0,waits=0");
         assert_ok(krt_run(kernel, krt_range1(100), krt_array(a, 100), krt_array(b, 100), krt_out(sum, 100)));

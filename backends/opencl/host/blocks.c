@@ -107,11 +107,10 @@ void ocl_return_blocks(ocl_device *device, ocl_block *blocks)
 
 bool ocl_free_idle_blocks(ocl_device *device, uint64_t moment)
 {
-    /* Under the lock, so that a caller who finds none knows that the memory is free. */
     pthread_mutex_lock(&device->lock);
     ocl_block *surplus = cut_surplus(device, moment);
+    pthread_mutex_unlock(&device->lock);
     const bool any = surplus != NULL;
     ocl_free_blocks(surplus);
-    pthread_mutex_unlock(&device->lock);
     return any;
 }

@@ -55,7 +55,7 @@ krt_status ocl_create_buffer(void *device, size_t bytes, const void *initial, vo
     ocl_buffer *created = calloc(1, sizeof *created);
     ocl_work work;
     const krt_status status = created ? ocl_work_begin(&work, device) : ocl_no_memory("creating a buffer");
-    if (status || !created) {
+    if (status) {
         free(created);
         return status;
     }

@@ -1,11 +1,20 @@
 /* compile.c: calls the driver's compiler, and tells a wrong source from a broken compiler. */
 #include "backends/opencl/host/program.h"
+#include "backends/pocl/preconditions.h"
 #include "support/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+krt_status ocl_check_compiler(const ocl_device *device)
+{
+    pocl_problem problem;
+    if (!device->facts->platform->is_pocl || pocl_can_compile(&problem))
+        return KRT_OK;
+    return ocl_host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, "%s; %s", problem.reason, problem.fix);
+}
 
 /* The caller frees the result, which is NULL if memory ran out. */
 static char *options_for(const ocl_device *device, const krt_source *source, ocl_detail detail)

@@ -7,11 +7,6 @@
 
 const krt_host *ocl_host;
 
-krt_status ocl_no_memory(const char *doing)
-{
-    return ocl_host->fail(KRT_ERROR_OUT_OF_MEMORY, "out of memory while %s; free some and try again", doing);
-}
-
 static bool earlier_fault(ocl_device *device, char kernel[OCL_NAME_TEXT])
 {
     pthread_mutex_lock(&device->lock);

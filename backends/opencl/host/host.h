@@ -67,8 +67,11 @@ typedef struct ocl_device {
 
 /* ---- errors.c ---- */
 
-/* Returns KRT_ERROR_OUT_OF_MEMORY, and says "out of memory while <doing>". */
-krt_status ocl_no_memory(const char *doing);
+static inline krt_status ocl_no_memory(const char *doing)
+{
+    ocl_host->fail(KRT_ERROR_OUT_OF_MEMORY, "out of memory while %s; free some and try again", doing);
+    return KRT_ERROR_OUT_OF_MEMORY;
+}
 
 /* For a driver call that failed with no cause that the caller knows better. */
 krt_status ocl_driver_failed(ocl_device *device, const char *doing, cl_int code);

@@ -1,7 +1,6 @@
 /* program.c: builds programs, through the disk cache where it can, and makes their kernels. */
 #include "backends/opencl/host/program.h"
 
-#include "backends/pocl/preconditions.h"
 #include "support/hash.h"
 
 #include <stdlib.h>
@@ -22,14 +21,9 @@ typedef struct build_job {
 static krt_key cache_key(const build_job *job)
 {
     const ocl_facts *facts = job->device->facts;
-    const char *const identity[] = {"opencl program " KRT_VERSION,
-                                    facts->platform->name,
-                                    facts->platform->version,
-                                    facts->info.name,
-                                    facts->info.vendor,
-                                    facts->info.version,
-                                    facts->info.driver_version,
-                                    facts->info.extensions};
+    const char *const identity[] = {
+        "opencl program",   KRT_VERSION,         facts->platform->name,      facts->platform->version, facts->info.name,
+        facts->info.vendor, facts->info.version, facts->info.driver_version, facts->info.extensions};
     krt_key key = job->source->key;
     for (size_t i = 0; i < sizeof identity / sizeof *identity; i++)
         key = krt_hash_string(key, identity[i]);
@@ -108,17 +102,16 @@ static krt_status run_build(void *argument)
 
 static krt_status build_once(build_job *job)
 {
-    const ocl_facts *facts = job->device->facts;
-    pocl_problem problem;
-    if (facts->platform->is_pocl && !pocl_can_compile(&problem))
-        return ocl_host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, "%s; %s", problem.reason, problem.fix);
+    krt_status status = ocl_check_compiler(job->device);
+    if (status)
+        return status;
     job->program = calloc(1, sizeof *job->program);
     if (!job->program)
         return ocl_no_memory("building a program");
 
     /* A driver's LLVM starts at its first build, and sets its signal and exit handlers then. */
     const bool first = !job->device->compiler_works;
-    const krt_status status = ocl_shielded(run_build, job, first);
+    status = ocl_shielded(run_build, job, first);
     if (first && job->device->compiler_works)
         ocl_delay_exit();
     if (status)

@@ -87,6 +87,9 @@ void ocl_rewrite(const char *source, const char *kernel, const ocl_recipe *recip
 
 /* ---- compile.c ---- */
 
+/* Fails where pocl would abort, or skip the kernel, if it had to compile now. */
+krt_status ocl_check_compiler(const ocl_device *device);
+
 /* Whether the driver is to keep what clGetKernelArgInfo needs. */
 typedef enum ocl_detail {
     OCL_BARE,

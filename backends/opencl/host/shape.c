@@ -6,7 +6,6 @@
  * return at once. That is one launch: a second one for the remainder would double the time of a short range.
  */
 #include "backends/opencl/host/program.h"
-#include "backends/pocl/preconditions.h"
 
 #include <string.h>
 
@@ -33,9 +32,13 @@ static size_t product(const size_t size[3])
 
 static bool ignores_groups(ocl_kernel *kernel)
 {
-    if (kernel->grouping == OCL_GROUPING_UNKNOWN)
-        kernel->grouping = ocl_ignores_groups(kernel->program->source->text, kernel->name) ? OCL_GROUPING_IGNORED
-                                                                                           : OCL_GROUPING_MATTERS;
+    if (kernel->grouping == OCL_GROUPING_UNKNOWN) {
+        const krt_source *source = kernel->program->source;
+        /* From OpenCL C 2.0, a program may have variables, which a variant would not share. */
+        const bool is_stateless = !strstr(source->options, "-cl-std=") || strstr(source->options, "-cl-std=CL1");
+        const bool ignores = source->cacheable && is_stateless && ocl_ignores_groups(source->text, kernel->name);
+        kernel->grouping = ignores ? OCL_GROUPING_IGNORED : OCL_GROUPING_MATTERS;
+    }
     return kernel->grouping == OCL_GROUPING_IGNORED;
 }
 
@@ -156,10 +159,10 @@ krt_status ocl_shape_range(ocl_device *device, ocl_kernel *kernel, const krt_ran
     if (kernel->last_shape.handle && kernel->last_range.dimensions == range->dimensions &&
         memcmp(&kernel->last_range, range, offsetof(krt_range, dimensions)) == 0)
         return KRT_OK;
-    /* pocl compiles a kernel again for each new shape of range, and aborts or skips the kernel if that fails. */
-    pocl_problem problem;
-    if (device->facts->platform->is_pocl && !pocl_can_compile(&problem))
-        return ocl_host->fail(KRT_ERROR_DEVICE_UNAVAILABLE, "%s; %s", problem.reason, problem.fix);
+    /* pocl compiles a kernel again for each new shape of range. */
+    krt_status status = ocl_check_compiler(device);
+    if (status)
+        return status;
 
     ocl_shape shape = {.handle = kernel->handle};
     memcpy(shape.global, range->global, sizeof shape.global);
@@ -168,8 +171,8 @@ krt_status ocl_shape_range(ocl_device *device, ocl_kernel *kernel, const krt_ran
     const size_t variants_before = kernel->variants_made;
     const uint64_t start = krt_now_ns();
     /* A CPU's driver knows its own vector width and threads. */
-    const krt_status status =
-        device->facts->info.kind == KRT_KIND_CPU ? KRT_OK : shape_for_gpu(device, kernel, range, &shape);
+    if (device->facts->info.kind != KRT_KIND_CPU)
+        status = shape_for_gpu(device, kernel, range, &shape);
     if (kernel->variants_made != variants_before)
         *build_ns += krt_now_ns() - start;
     if (!status) {

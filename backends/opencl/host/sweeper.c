@@ -10,8 +10,12 @@ static bool sweep(ocl_device *device, uint64_t moment)
 {
     if (!ocl_try_enter())
         return false;
+    /* So that a caller who finds nothing idle knows that the memory is free. */
+    static pthread_mutex_t one_at_a_time = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&one_at_a_time);
     const bool freed = ocl_free_idle_blocks(device, moment);
     const bool stopped = ocl_stop_idle_builders(device, moment);
+    pthread_mutex_unlock(&one_at_a_time);
     ocl_leave();
     return freed || stopped;
 }

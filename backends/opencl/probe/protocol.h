@@ -17,6 +17,7 @@
 #define OCL_PROBE_PROGRAM "krt-opencl-probe"
 
 typedef enum ocl_tag {
+    OCL_TAG_NONE = 0,
     OCL_TAG_LOADER = 'L',       /* The library that is being opened. The last one counts. */
     OCL_TAG_FOLDER = 'F',       /* The folder whose .icd files the loader reads. */
     OCL_TAG_DRIVER = 'D',       /* A library that the loader will try, and the file or variable that names it. */
