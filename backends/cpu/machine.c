@@ -2,6 +2,7 @@
 #include "cpu.h"
 #include "support/file.h"
 #include "support/hash.h"
+#include "support/quota.h"
 
 #include <errno.h>
 #include <hwloc.h>
@@ -11,7 +12,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define SMALL_FILE_BYTES 65536
 #define UNKNOWN_CACHE_BYTES ((uint64_t)8 << 20)
 
 /* What hwloc says of the processors in an affinity mask. */
@@ -23,54 +23,6 @@ typedef struct topology {
     char name[sizeof cpu.machine.name];
     char vendor[sizeof cpu.machine.vendor];
 } topology;
-
-/* A missing file reads as "". Tests move /proc and /sys with KRT_TEST_ROOT. */
-static const char *read_system_file(krt_text *text, const char *top, const char *folder, const char *name)
-{
-    char path[PATH_MAX];
-    const char *root = secure_getenv("KRT_TEST_ROOT");
-    snprintf(path, sizeof path, "%s%s%s/%s", root ? root : "", top, folder, name);
-    krt_text_set_length(text, 0);
-    return krt_read_file(path, SMALL_FILE_BYTES, text) == 0 ? krt_text_string(text) : "";
-}
-
-/* In whole processors, rounded up; UINT_MAX for none. */
-static unsigned group_quota(krt_text *text, bool unified, const char *group)
-{
-    char *rest;
-    const char *top = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/cpu";
-    const long quota = strtol(read_system_file(text, top, group, unified ? "cpu.max" : "cpu.cfs_quota_us"), &rest, 10);
-    if (quota <= 0)
-        return UINT_MAX;
-    const long period = strtol(unified ? rest : read_system_file(text, top, group, "cpu.cfs_period_us"), NULL, 10);
-    return period > 0 && quota / period < INT_MAX ? (unsigned)((quota - 1) / period + 1) : UINT_MAX;
-}
-
-/* hwloc does not read quotas. Every ancestor's applies, and in a container only the topmost folder may exist. */
-static bool find_quota(unsigned *smallest)
-{
-    krt_text groups = {0}, text = {0};
-    char *rest = *read_system_file(&groups, "/proc/self", "", "cgroup") ? groups.data : NULL;
-    *smallest = UINT_MAX;
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        strsep(&line, ":");
-        char *controllers = strsep(&line, ":"), *group = line;
-        const bool unified = group && !*controllers;
-        bool applies = unified;
-        for (const char *name; group && (name = strsep(&controllers, ","));)
-            applies |= strcmp(name, "cpu") == 0;
-        for (char *slash = group; applies && slash;) {
-            const unsigned quota = group_quota(&text, unified, group);
-            *smallest = quota < *smallest ? quota : *smallest;
-            if ((slash = strrchr(group, '/')))
-                *slash = '\0';
-        }
-    }
-    const bool failed = groups.failed || text.failed;
-    krt_text_free(&groups);
-    krt_text_free(&text);
-    return !failed;
-}
 
 static void copy_info(hwloc_topology_t tree, const char *key, const char *otherwise, char *to, size_t size)
 {
@@ -120,7 +72,7 @@ static bool find_topology(const cpu_machine *machine, topology *found)
 {
     krt_text boot = {0};
     krt_key key = krt_hash_string(cpu.target.key, "cpu topology " KRT_CPU_VERSION);
-    key = krt_hash_string(key, read_system_file(&boot, "/proc/sys/kernel/random", "", "boot_id"));
+    key = krt_hash_string(key, krt_read_system_file(&boot, "/proc/sys/kernel/random", "", "boot_id"));
     key = krt_hash(key, machine->cpus, sizeof machine->cpus);
     const bool cacheable = boot.length > 0;
     krt_text_free(&boot);
@@ -160,7 +112,7 @@ krt_status cpu_find_machine(cpu_machine *machine)
     topology found;
     unsigned quota;
     memset(&found, 0, sizeof found);
-    if (!find_topology(machine, &found) || !find_quota(&quota))
+    if (!find_topology(machine, &found) || !krt_find_cpu_quota(&quota))
         return cpu_out_of_memory("the list of processors");
     machine->usable = quota < found.in_mask ? quota : found.in_mask;
     machine->limit = quota < found.in_mask             ? "the CPU quota"

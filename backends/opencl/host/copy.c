@@ -1,6 +1,7 @@
 /* copy.c: copies to and from pinned memory as fast as the bus moves it, which takes several threads. */
 #include "backends/opencl/host/host.h"
 #include "pool.h"
+#include "support/quota.h"
 
 #include <string.h>
 
@@ -28,6 +29,9 @@ static void start(void)
 {
     cpu_set_t allowed;
     processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? (unsigned)CPU_COUNT(&allowed) : MAX_THREADS;
+    unsigned quota = 0;
+    if (krt_find_cpu_quota(&quota) && quota < processors)
+        processors = quota;
     processors /= ocl_host->node_processes();
     if (ocl_host->settings->threads)
         processors = ocl_host->settings->threads;

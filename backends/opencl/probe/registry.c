@@ -196,7 +196,8 @@ const probe_driver *probe_read_registry(const char *loader)
 
     add_file_names(&all);
     const char *variable = overriding_variable(&all);
-    const char *place = variable ? getenv(variable) : all.default_folder;
+    const char *named = variable ? getenv(variable) : NULL;
+    const char *place = named ? named : all.default_folder;
     const char *if_none = add_place(&all, place, variable);
     if (!all.drivers)
         probe_send(OCL_TAG_ABOUT_BOTH,
