@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -244,6 +245,13 @@ static krt_status out_of_memory(const char *subject)
                           subject, COMPILER_MEMORY_GIB);
 }
 
+/* The limit covers the files in memory that the compiler works on. */
+static bool limits_file_sizes(void)
+{
+    struct rlimit limit;
+    return getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
+}
+
 static krt_status explain_silence(compiler *used, int error, const char *subject)
 {
     krt_text text = {0};
@@ -267,11 +275,10 @@ static krt_status explain_silence(compiler *used, int error, const char *subject
                                 "meanwhile",
                                 subject, last_words);
     else
-        status =
-            cpu.host->fail(KRT_ERROR_COMPILER_FAILED,
-                           "the compiler was killed while compiling %s; check that the system has memory to spare, "
-                           "and try again",
-                           subject);
+        status = cpu.host->fail(KRT_ERROR_COMPILER_FAILED,
+                                "the compiler was killed while compiling %s; %s, and try again", subject,
+                                limits_file_sizes() ? "lift the limit on file sizes with ulimit -f"
+                                                    : "check that the system has memory to spare");
     krt_text_free(&text);
     return status;
 }

@@ -59,7 +59,8 @@ static void a_crash_of_the_front_end_is_an_error(void **state)
     (void)state;
     krt_kernel *kernel;
     assert_fails(krt_kernel_create(NULL, "#pragma clang __debug crash\nkernel void k() {}", "k", &kernel),
-                 KRT_ERROR_COMPILER_FAILED, "crashed");
+                 KRT_ERROR_COMPILER_FAILED, "crashed", "<source>:1");
+    assert_in_range(strlen(krt_last_error()), 1, 500);
     assert_true(fresh_kernel_runs_right());
 }
 

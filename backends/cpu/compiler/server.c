@@ -43,6 +43,10 @@ static void limit_memory(void)
         setrlimit(RLIMIT_DATA, &(struct rlimit){bytes, limit.rlim_max});
 #endif
     setrlimit(RLIMIT_CORE, &(struct rlimit){0, 0});
+    /* For clang, which inherits it: generated kernels have expressions with many thousands of terms. */
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_max >= STACK_BYTES)
+        setrlimit(RLIMIT_STACK, &(struct rlimit){STACK_BYTES, stack.rlim_max});
 }
 
 static message_kind answer(const message *request, krt_text *result, krt_text *log)

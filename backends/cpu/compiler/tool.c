@@ -125,6 +125,20 @@ static int read_back(int file, krt_text *contents)
     return lseek(file, 0, SEEK_SET) == 0 ? krt_read_all(file, SIZE_MAX, contents) : errno;
 }
 
+/* Of the hundreds of lines that clang prints as it crashes, keeps the one that says where in the source it was. */
+static void shorten_crash_report(krt_text *log)
+{
+    char *report = log->length ? strstr(log->data, "PLEASE submit") : NULL;
+    if (!report)
+        return;
+    const char *place = strstr(report, "\n1.\t");
+    place = place ? place + strlen("\n1.\t") : "";
+    const size_t length = strcspn(place, "\n");
+    memmove(report, place, length);
+    krt_text_set_length(log, (size_t)(report - log->data) + length);
+    krt_text_add(log, length ? ": " : "");
+}
+
 static message_kind judge(const char *tool, int error, int status, krt_text *log)
 {
     if (error) {
@@ -136,6 +150,7 @@ static message_kind judge(const char *tool, int error, int status, krt_text *log
         return WEXITSTATUS(status) == 0 ? REPLY_DONE : WEXITSTATUS(status) == 1 ? REPLY_BAD_SOURCE : REPLY_TOOL_FAILED;
     if (log->length && strstr(log->data, "out of memory"))
         return REPLY_NO_MEMORY;
+    shorten_crash_report(log);
     krt_text_printf(log, "%s crashed or was killed: %s", tool, strsignal(WTERMSIG(status)));
     return REPLY_TOOL_FAILED;
 }
