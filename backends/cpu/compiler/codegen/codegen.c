@@ -126,6 +126,7 @@ static void lower(unit *u, kernel *k)
     OWN(unlock_atomics);
     OWN(lower_estimates);
     verify(u, "vectorizing");
+    spare_huge_functions(u);
     LLVM(TIDY_VECTORS);
     LLVM(POLISH);
     if (obstacle && u->variant.lanes != 1 && is_small(u))

@@ -5,6 +5,7 @@
 /* At each of these sizes, the step takes up to a second. */
 #define MAX_BLOCKS_FOR_LOOP_PASSES 400u
 #define MAX_BLOCKS_FOR_GREEDY_ALLOCATOR 1200u
+#define MAX_BLOCKS_TO_OPTIMIZE 2500u
 #define MAX_INSTRUCTIONS_FOR_STRENGTH_REDUCTION 8000u
 
 static uint32_t largest_function(const unit *u, uint32_t (*size)(LLVMValueRef function))
@@ -20,6 +21,17 @@ static uint32_t largest_function(const unit *u, uint32_t (*size)(LLVMValueRef fu
 bool can_afford_loop_passes(const unit *u)
 {
     return largest_function(u, LLVMCountBasicBlocks) <= MAX_BLOCKS_FOR_LOOP_PASSES;
+}
+
+void spare_huge_functions(unit *u)
+{
+    FOR_EACH_FUNCTION (function, u->module) {
+        if (LLVMCountBasicBlocks(function) > MAX_BLOCKS_TO_OPTIMIZE) {
+            remove_attribute(function, ON_FUNCTION, "alwaysinline");
+            add_attribute(u, function, ON_FUNCTION, "noinline", 0);
+            add_attribute(u, function, ON_FUNCTION, "optnone", 0);
+        }
+    }
 }
 
 void limit_backend_effort(const unit *u)

@@ -7,6 +7,10 @@
 /* Rotating or unrolling one loop revisits all that follow it. */
 bool can_afford_loop_passes(const unit *u);
 
+/* Promoting a widened function's masks and phis to values takes their number times its blocks, so the largest keep them
+ * in memory. */
+void spare_huge_functions(unit *u);
+
 /* Call before generating machine code. LLVM keeps these settings for the whole process. */
 void limit_backend_effort(const unit *u);
 
