@@ -37,7 +37,7 @@ bool codegen_inspect(LLVMValueRef kernel, kernel_facts *facts, char message[CODE
  *         visibility stay exported.
  * Leaves: the module fit only to be disposed of.
  */
-LLVMMemoryBufferRef codegen_kernel(LLVMValueRef kernel, const krt_cpu_variant *variant, const codegen_cpu *cpu,
+LLVMMemoryBufferRef codegen_kernel(LLVMValueRef function, const krt_cpu_variant *variant, const codegen_cpu *cpu,
                                    char message[CODEGEN_MESSAGE_BYTES]);
 
 #endif

@@ -160,5 +160,5 @@ void flatten_addresses(unit *u, kernel *k)
     FOR_EACH_FUNCTION (function, u->module)
         if (!LLVMIsDeclaration(function))
             flatten_function(u, function, function == k->function);
-    run_passes(u, "function(early-cse,adce)");
+    run_passes(u, "function(early-cse,adce," FLOW_PASSES ")");
 }

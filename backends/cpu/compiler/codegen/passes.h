@@ -7,7 +7,7 @@
 #define BARRIER_SYMBOL "_Z7barrierj"
 
 /* The parameters that come before a kernel's own. The first seven have one for each axis. */
-enum context_parameter {
+enum context_parameter { /* NOLINT(cert-int09-c): the rest follow on. */
     CONTEXT_GLOBAL_ID = 0,
     CONTEXT_LOCAL_ID = 3,
     CONTEXT_GROUP_ID = 6,

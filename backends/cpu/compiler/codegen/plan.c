@@ -65,9 +65,10 @@ static bool fits(const planner *p, const uint32_t axes[3], tile size)
     const uint32_t height = known_extent(p, axes[1]);
     if (vectors == 1)
         return true;
+    const uint32_t span = size.lanes * size.parts;
     return vectors * p->instructions <= TILE_CODE_BUDGET && (size.rows == 1 || is_long(p, axes[1])) &&
-           (size.parts == 1 || width % (size.lanes * size.parts) == 0 || width > 4 * size.lanes * size.parts) &&
-           height % size.rows == 0 && p->k->private_bytes * vectors * size.lanes <= MAX_TILE_PRIVATE_BYTES;
+           (size.parts == 1 || (width & (span - 1)) == 0 || width > 4 * span) && height % size.rows == 0 &&
+           p->k->private_bytes * vectors * size.lanes <= MAX_TILE_PRIVATE_BYTES;
 }
 
 /* The share of work-items that a tile leaves to masked vectors: at the end of each row, and where its tests fail. */
@@ -132,7 +133,7 @@ static void complete_region(const planner *p, const flow *f, const plan *whole, 
 {
     const uint32_t width = known_extent(p, whole->axes[0]);
     const tile size = region->size;
-    const bool always_full = width && width % (size.lanes * size.parts) == 0;
+    const bool always_full = width && (width & (size.lanes * size.parts - 1)) == 0;
     if (always_full && region->full->assumption_count && p->instructions > MAX_TWICE_COMPILED)
         region->full = analyze_tile(p->u, f, whole->axes, size, ASSUME_NOTHING);
     if (!always_full || region->full->assumption_count) {

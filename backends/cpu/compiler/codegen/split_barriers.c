@@ -227,7 +227,7 @@ static void stop_at(const region *r, LLVMValueRef barrier)
 {
     unit *u = r->whole->u;
     uint32_t next = 0;
-    while (r->whole->barriers.items[next] != barrier)
+    while (next < r->whole->barriers.count && r->whole->barriers.items[next] != barrier)
         next++;
     list_push(&u->memory, r->next_regions, integer(u->i32, next + 1));
     set_alive(r, true);

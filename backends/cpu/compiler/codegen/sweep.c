@@ -57,7 +57,7 @@ static LLVMValueRef call_at(const sweep *s, LLVMValueRef function, LLVMValueRef 
     if (mask)
         arguments[count++] = mask;
     for (uint32_t i = 0; i < LLVMCountParams(s->region); i++) {
-        const bool by_row = function == s->full && s->plan->full->values[i].rows != ROWS_SAME;
+        const bool by_row = s->plan->full && function == s->full && s->plan->full->values[i].rows != ROWS_SAME;
         for (uint32_t row = 0; row < (by_row ? s->plan->size.rows : 1); row++)
             arguments[count++] = argument(s, i, x, y, row);
     }

@@ -18,7 +18,10 @@ enum {
     ARRAY,
     ARRAY_BYTES,
     READ_BUFFER,
-    BYTE_COUNTS = ARRAY,
+};
+
+enum {
+    BYTE_COUNTS = WALKED + 1,
     WRITE_BUFFER,
 };
 
@@ -103,10 +106,10 @@ static void transpose_square(const transposer *t, const LLVMValueRef *sources, u
     const uint32_t half = t->side / 2;
     for (uint32_t i = 0; i < t->side; i++) {
         LLVMValueRef halves[2];
-        LLVMValueRef at = integer(u->i64, offset + i / half * half * t->word_bytes);
+        LLVMValueRef at = integer(u->i64, offset + (i & half) * t->word_bytes);
         for (uint32_t j = 0; j < 2; j++)
-            halves[j] =
-                build_load(u, LLVMVectorType(t->word, half), build_byte_offset(u, sources[i % half + j * half], at), 1);
+            halves[j] = build_load(u, LLVMVectorType(t->word, half),
+                                   build_byte_offset(u, sources[(i & (half - 1)) + j * half], at), 1);
         rows[i] = build_concatenation(u, halves, 2);
     }
     for (uint32_t block = half / 2; block; block /= 2) {

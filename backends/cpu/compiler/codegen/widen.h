@@ -22,7 +22,7 @@ typedef struct tile {
 LLVMValueRef widen_function(unit *u, const shapes *s, tile size, bool masked);
 
 /* Whether whole vectors can be loaded or stored and shuffled into place, when lanes are `stride` bytes apart. */
-bool is_regular_access(const unit *u, LLVMValueRef load_or_store, int64_t stride);
+bool is_regular_access(const unit *u, LLVMValueRef access, int64_t stride);
 
 /* A load or store that moves `step` bytes along an array in each turn of a loop. */
 typedef struct walk {
@@ -32,7 +32,7 @@ typedef struct walk {
     uint32_t scope; /* The outermost loop that repeats the same walk. */
 } walk;
 
-walk find_walk(unit *u, const shapes *s, LLVMValueRef load_or_store, uint32_t lanes);
+walk find_walk(unit *u, const shapes *s, LLVMValueRef access, uint32_t lanes);
 
 typedef enum permute_kind {
     PERMUTE_NONE,
@@ -41,6 +41,6 @@ typedef enum permute_kind {
     PERMUTE_NEARBY,
 } permute_kind;
 
-permute_kind find_permute(unit *u, const shapes *s, LLVMValueRef load_or_store, uint32_t lanes);
+permute_kind find_permute(unit *u, const shapes *s, LLVMValueRef access, uint32_t lanes);
 
 #endif

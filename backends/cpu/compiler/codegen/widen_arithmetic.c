@@ -124,8 +124,10 @@ static LLVMValueRef compute_component(const piece *p, uint32_t c)
             vector_type(p->w, LLVMTypeOf(p->instruction), c), "");
     if (is_division(opcode))
         return widen_division(p, c);
+    /* A walk reads ahead for lanes that are off, where the bits of a disjoint or can overlap. */
     if (LLVMIsABinaryOperator(p->instruction))
-        return LLVMBuildBinOp(builder, opcode, operand(p, 0, c), operand(p, 1, c), "");
+        return LLVMBuildBinOp(builder, is_addition(p->instruction) ? LLVMAdd : opcode, operand(p, 0, c),
+                              operand(p, 1, c), "");
     if (operand_components(p, 0) != component_count(LLVMTypeOf(p->instruction)))
         return regroup_bits(p, c);
     return LLVMBuildCast(builder, opcode, operand(p, 0, c), vector_type(p->w, LLVMTypeOf(p->instruction), c), "");

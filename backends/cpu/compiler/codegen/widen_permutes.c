@@ -240,6 +240,9 @@ static void load_nearby(const widener *w, LLVMValueRef load, uint32_t row, uint3
         at_end[i] = LLVMBuildICmp(b, LLVMIntEQ, blocks, build_splat(u, ends[i], w->size.lanes), "");
     }
     LLVMValueRef missed = LLVMBuildNot(b, mask_bits(w, LLVMBuildOr(b, at_end[0], at_end[1], "")), "");
+    /* A uchar4 that is read as one word is only as aligned as the host's bytes. */
+    LLVMValueRef misaligned = LLVMBuildAnd(b, skew, integer(u->i32, (int64_t)size_of(u, LLVMTypeOf(load)) - 1), "");
+    missed = LLVMBuildOr(b, LLVMBuildZExt(b, missed, u->i32, ""), misaligned, "");
     result_merge either = begin_either(w, LLVMBuildIsNull(b, missed, ""), load, row, part, 1);
     LLVMValueRef vectors[2];
     for (uint32_t i = 0; i < 2; i++) {

@@ -89,20 +89,20 @@ LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane);
 
 /* Each of these does a row. */
 /* widen_memory.c */
-void widen_access(const widener *w, LLVMValueRef load_or_store, uint32_t row);
+void widen_access(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_permutes.c: false if it does not apply. */
-bool widen_permute(const widener *w, LLVMValueRef load_or_store, uint32_t row);
+bool widen_permute(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_cache.c */
-void prefetch_later_turn(const widener *w, LLVMValueRef load_or_store, uint32_t row, uint32_t row_bytes);
-void prefetch_later_group(const widener *w, LLVMValueRef load_or_store, uint32_t row);
+void prefetch_later_turn(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
+void prefetch_later_group(const widener *w, LLVMValueRef access, uint32_t row);
 void store_whole_vector(const widener *w, LLVMValueRef store, LLVMValueRef data, LLVMValueRef address);
 /* widen_walks.c */
-void widen_walk(const widener *w, LLVMValueRef load_or_store, uint32_t row, const walk *along);
+void widen_walk(const widener *w, LLVMValueRef access, uint32_t row, const walk *along);
 /* widen_atomics.c */
 void widen_atomic(const widener *w, LLVMValueRef atomic, uint32_t row);
 /* widen_gather.c: `rare` asks for short code instead of fast code. */
-void widen_irregular_access(const widener *w, LLVMValueRef load_or_store, uint32_t row, bool rare);
-void widen_irregular_part(const widener *w, LLVMValueRef load_or_store, uint32_t row, uint32_t part, bool rare);
+void widen_irregular_access(const widener *w, LLVMValueRef access, uint32_t row, bool rare);
+void widen_irregular_part(const widener *w, LLVMValueRef access, uint32_t row, uint32_t part, bool rare);
 /* Whether it is a uniform address plus one index. */
 bool has_uniform_base(const shapes *s, LLVMValueRef address);
 
