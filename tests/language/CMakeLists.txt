@@ -18,7 +18,8 @@ add_language_program(builtin_sweep sweep/groups.c sweep/main.c)
 
 add_language_program(large_kernels large/main.c large/shapes.c)
 
-find_path(KRT_PIGLIT_DIR generated_tests/cl PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/piglit /usr/lib/piglit)
+find_path(KRT_PIGLIT_DIR generated_tests/cl PATHS ${PROJECT_SOURCE_DIR}/.deps/piglit/usr/lib /usr/lib
+          PATH_SUFFIXES ${CMAKE_LIBRARY_ARCHITECTURE}/piglit piglit)
 add_language_program(piglit_runner piglit/main.c piglit/script.c)
 target_compile_definitions(piglit_runner PRIVATE "PIGLIT_DIR=\"${KRT_PIGLIT_DIR}\"")
 
