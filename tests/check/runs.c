@@ -88,13 +88,17 @@ static void threads_do_not_see_each_others_faults(void **state)
     (void)state;
     krt_kernel *kernel = create(count_up);
     pthread_t threads[4];
+    pthread_attr_t small_stack;
+    pthread_attr_init(&small_stack);
+    pthread_attr_setstacksize(&small_stack, (size_t)2 << 20);
     for (size_t i = 0; i < COUNT_OF(threads); i++)
-        assert_int_equal(pthread_create(&threads[i], NULL, run_well_and_badly, kernel), 0);
+        assert_int_equal(pthread_create(&threads[i], i % 2 ? &small_stack : NULL, run_well_and_badly, kernel), 0);
     for (size_t i = 0; i < COUNT_OF(threads); i++) {
         void *failure = NULL;
         pthread_join(threads[i], &failure);
         assert_null(failure);
     }
+    pthread_attr_destroy(&small_stack);
     krt_kernel_release(kernel);
 }
 

@@ -15,7 +15,7 @@
 #include <stdlib.h>
 
 /* For one work-item, and the backend's own frames. */
-#define STACK_BYTES (8 * KRT_CPU_MAX_PRIVATE_BYTES)
+#define STACK_BYTES (4 * KRT_CPU_MAX_PRIVATE_BYTES)
 
 typedef struct checked_kernel {
     krt_source source;
@@ -43,7 +43,8 @@ static krt_status build_checked(cpu_kernel *plain)
     if (!checked ||
         !(checked->options = krt_format("%s%s" CHECK_OPTION, source->options, *source->options ? " " : ""))) {
         free(checked);
-        return cpu_out_of_memory("a checked kernel");
+        cpu_out_of_memory("a checked kernel");
+        return KRT_ERROR_OUT_OF_MEMORY;
     }
     checked->source = *source;
     checked->source.options = checked->options;
@@ -92,17 +93,45 @@ static void run_range(check_run *run)
                 run_box(run, &(krt_cpu_box){{x, y, z}, {x + 1, y + 1, z + 1}});
 }
 
-/* On a thread of its own, which has enough stack and can be left by a jump. */
 static void *run_until_fault(void *context)
 {
     check_run *run = context;
+    const float_mode callers = float_mode_get();
     float_mode_set(run->kernel->program->flushes_denormals ? FLOAT_MODE_NO_DENORMALS : FLOAT_MODE_DEFAULT);
     connect_printing(run);
     if (setjmp(run->stop) == 0) {
         run_range(run);
         require_outputs_written(run);
     }
+    float_mode_set(callers);
     return NULL;
+}
+
+static bool has_enough_stack(void)
+{
+    static _Thread_local void *bottom;
+    static _Thread_local size_t bytes;
+    pthread_attr_t attributes;
+    if (!bottom && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstack(&attributes, &bottom, &bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    const uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)bottom;
+    return left >= STACK_BYTES && left <= bytes;
+}
+
+/* A fault leaves by a jump, which sanitizers can follow only on a thread's own stack. */
+static krt_status run_on_enough_stack(check_run *run)
+{
+    pthread_t thread;
+    if (has_enough_stack())
+        run_until_fault(run);
+    else if (krt_thread_start(&thread, 2 * STACK_BYTES, run_until_fault, run) != 0 || pthread_join(thread, NULL) != 0)
+        return cpu_out_of_memory("the checker's thread");
+    if (run->status == KRT_OK)
+        return KRT_OK;
+    return run->message.failed ? cpu_out_of_memory("the checker's report")
+                               : cpu.host->fail(run->status, "%s", krt_text_string(&run->message));
 }
 
 static uint64_t volume(const uint64_t size[3])
@@ -147,13 +176,9 @@ static krt_status run_checked(const cpu_kernel *kernel, const cpu_variant *code,
     run->code = code;
     run->launch = launch;
     cpu_describe_range(kernel, &launch->range, &run->range);
-    pthread_t thread;
     krt_status status = prepare_run(run);
-    if (status == KRT_OK && krt_thread_start(&thread, STACK_BYTES, run_until_fault, run) != 0)
-        status = cpu_out_of_memory("the checker's thread");
-    else if (status == KRT_OK && pthread_join(thread, NULL) == 0 && run->status != KRT_OK)
-        status = run->message.failed ? cpu_out_of_memory("the checker's report")
-                                     : cpu.host->fail(run->status, "%s", krt_text_string(&run->message));
+    if (status == KRT_OK)
+        status = run_on_enough_stack(run);
     release_objects(run);
     krt_text_free(&run->message);
     free(run->group_starts);

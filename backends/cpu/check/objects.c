@@ -61,7 +61,7 @@ static krt_status bind_argument(check_run *run, uint32_t id)
     return KRT_OK;
 }
 
-static krt_status bind_variable(check_run *run, uint32_t id, const check_variable *variable, char *constant)
+static krt_status bind_variable(check_run *run, uint32_t id, const check_variable *variable, void *constant)
 {
     run->facts[id] = (object_facts){.name = (const char *)run->table + variable->name,
                                     .space = (check_space)variable->space,
@@ -80,7 +80,7 @@ static krt_status bind_variable(check_run *run, uint32_t id, const check_variabl
 
 krt_status bind_objects(check_run *run)
 {
-    char *const *constants = dlsym(run->code->library, CHECK_CONSTANTS_SYMBOL);
+    void *const *constants = dlsym(run->code->library, CHECK_CONSTANTS_SYMBOL);
     const uint32_t first_variable = 1 + (uint32_t)run->launch->binding_count;
     run->object_count = first_variable + run->table->variable_count;
     run->facts = calloc(run->object_count, sizeof *run->facts);

@@ -71,11 +71,9 @@ static const char *const walks[] = {
     "for (int k = 0; k < min(STRIDE, SPAN); k++) OWN_ROW(k) = (CELL)ROW_OF($m, k);\n",
     "{\nuint sum = 0;\nfor (int k = 0; k < $r STRIDE; k++) sum = sum * 3 + OWN_ROW(k);\n$V = ($T)(short)sum;\n}\n",
     "{\nuint sum = 0;\nfor (int k = 0; k < $r SPAN; k++) sum = sum * 3 + ROW_OF($m, k);\n$V = ($T)(short)sum;\n}\n",
-    "{\nuint sum = 0;\nfor (int k = $p % SPAN; k < SPAN; k += 2) sum += (uint)ROW_OF($m, k) * $m[k];\n$V = "
-    "($T)(short)sum;\n}\n",
+    "{\nuint n = 0;\nfor (int k = $p % SPAN; k < SPAN; k += 2) n += (uint)ROW_OF($m, k);\n$V = ($T)(short)n;\n}\n",
     "{\nint k = 0;\nwhile (k < SPAN && (ROW_OF($m, k) & 15) != 3) k++;\n$V = ($T)(short)k;\n}\n",
-    "{\nuint sum = 0;\nfor (int k = item; k < length / 16; k += items) sum += $m[length - 1 - k];\n$V = "
-    "($T)(short)sum;\n}\n",
+    "{\nuint n = 0;\nfor (int k = item; k < 4096; k += items) n += (uint)$m[length - 1 - k];\n$V = ($T)(short)n;\n}\n",
 };
 
 static const char *const cooperation[] = {

@@ -38,10 +38,9 @@ const char sweep_prelude[] =
 #define CONVERT(to, sat, x)                                                                                            \
     "TO(" to ", " sat ", " x "); TO(" to ", " sat "_rte, " x "); TO(" to ", " sat "_rtz, " x "); TO(" to ", " sat      \
     "_rtp, " x "); TO(" to ", " sat "_rtn, " x ");"
-#define TO_INTEGERS(sat, x)                                                                                            \
-    CONVERT("char", sat, x)                                                                                            \
-    CONVERT("uchar", sat, x) CONVERT("short", sat, x) CONVERT("ushort", sat, x) CONVERT("int", sat, x)                 \
-        CONVERT("uint", sat, x) CONVERT("long", sat, x) CONVERT("ulong", sat, x)
+#define TO_EITHER_SIGN(to, sat, x) CONVERT(to, sat, x) CONVERT("u" to, sat, x)
+#define TO_NARROW(sat, x) TO_EITHER_SIGN("char", sat, x) TO_EITHER_SIGN("short", sat, x)
+#define TO_INTEGERS(sat, x) TO_NARROW(sat, x) TO_EITHER_SIGN("int", sat, x) TO_EITHER_SIGN("long", sat, x)
 #define TO_REALS CONVERT("float", "", "a") CONVERT("double", "", "a")
 #define HALVES(store, load)                                                                                            \
     "HALF(" store ", , " load ", a); HALF(" store ", _rte, " load ", a); HALF(" store ", _rtz, " load ", a);"          \

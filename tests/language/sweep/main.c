@@ -176,6 +176,7 @@ static void run_job(void *context)
     bool passed = true;
     for (size_t w = 0; w < work->width_count; w++) {
         const unsigned width = work->widths[w];
+        renew_time_limit();
         krt_kernel *kernel = build_kernel(work, width);
         launch(kernel, work, width, everyone, work->by_width[w]);
         launch(kernel, work, width, some, masked);

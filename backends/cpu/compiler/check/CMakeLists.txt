@@ -6,6 +6,8 @@ add_custom_command(OUTPUT ${guards}
     DEPENDS guards.c
     DEPFILE ${guards}.d
     VERBATIM)
+# Never built: it gives editors and clang-tidy a command for that file.
+add_library(krt_guards OBJECT EXCLUDE_FROM_ALL guards.c)
 
 add_library(krt_instrument STATIC accesses.c instrument.c uses.c variables.c vector_parts.c)
 set_source_files_properties(instrument.c PROPERTIES

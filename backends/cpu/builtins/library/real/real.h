@@ -1,5 +1,5 @@
 /*
- * real.h: what the math built-ins share. Each file of this folder is compiled twice, with `real` as float and as double.
+ * real.h: what the math built-ins share. Each file here is compiled twice, with `real` as float and as double.
  *
  * They are inlined into the kernel and vectorized across work-items, so they use selects and no tables. A branch is
  * for a SLOW_PATH, or for a condition that is nearly always the same in every work-item.
