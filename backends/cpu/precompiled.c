@@ -118,6 +118,8 @@ static void order_variants(orders *all, const image_kernel *kernel, const cpu_ta
         like.variant.long_axes = 1u << axis;
         add_order(all, like, USUAL_FACTS, required);
     }
+    like.variant.long_axes = 1;
+    add_order(all, like, USUAL_FACTS | KRT_CPU_FEW_ITEMS, required);
 }
 
 static krt_status fill_order(const cpu_program *program, order *each)
@@ -157,6 +159,15 @@ static bool is_redundant(const order *first, const order *self)
     return false;
 }
 
+/* For the usual launch on this machine. */
+static void warn_if_declined(const order *self)
+{
+    const char *remark = self->code.data + sizeof self->variant + strlen(self->name) + 1;
+    if (self->variant.facts == USUAL_FACTS && self->target.cpu == cpu.target.cpu &&
+        strncmp(remark, DECLINED, strlen(DECLINED)) == 0)
+        cpu.host->log(KRT_LOG_WARN, "cpu: kernel '%s' is %s", self->name, remark);
+}
+
 static krt_status deliver(const orders *all, krt_binary_sink *sink)
 {
     order *list = (order *)all->list.data;
@@ -173,12 +184,11 @@ static krt_status deliver(const orders *all, krt_binary_sink *sink)
         /* An error belongs to its thread, so this one repeats what failed on another. */
         if (status == KRT_OK && !each->compiled)
             status = fill_order(all->program, each);
+        if (status == KRT_OK)
+            warn_if_declined(each);
         if (status == KRT_OK && !is_redundant(list, each)) {
             write_tag(each->target.cpu, tag);
             sink->add(sink, &(krt_binary){tag, each->code.data, each->code.length});
-            const char *remark = each->code.data + sizeof each->variant + strlen(each->name) + 1;
-            if (strncmp(remark, DECLINED, strlen(DECLINED)) == 0)
-                cpu.host->log(KRT_LOG_WARN, "cpu: kernel '%s' is %s", each->name, remark);
         }
     }
     for (order *each = list; each < list + count; each++)
