@@ -12,9 +12,9 @@ target_link_libraries(krt_opencl_probe PRIVATE krt_opencl_driver)
 
 add_library(krt_opencl_host SHARED
     host/blocks.c host/buffer.c host/builders.c host/catalog.c host/compile.c host/copy.c host/device.c host/discover.c
-    host/enqueue.c host/errors.c host/launch.c host/lifetime.c host/program.c host/report.c host/rewrite.c host/scan.c
-    host/shape.c host/shield.c host/sweeper.c host/tokens.c host/transfer.c host/types.c host/unclaimed.c host/variant.c
-    host/work.c ../pocl/preconditions.c)
+    host/enqueue.c host/errors.c host/launch.c host/lifetime.c host/places.c host/program.c host/report.c host/rewrite.c
+    host/scan.c host/shape.c host/shield.c host/sweeper.c host/tokens.c host/transfer.c host/types.c host/unclaimed.c
+    host/variant.c host/work.c ../pocl/preconditions.c)
 set_target_properties(krt_opencl_host PROPERTIES
     OUTPUT_NAME krt-opencl-host LIBRARY_OUTPUT_DIRECTORY ${helper_build_dir})
 target_compile_definitions(krt_opencl_host PRIVATE KRT_VERSION="${PROJECT_VERSION}")

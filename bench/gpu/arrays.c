@@ -15,12 +15,16 @@ enum {
 static const char source[] = "kernel void add(global const int *a, global const int *b, global int *sum)"
                              "{ size_t i = get_global_id(0); sum[i] = a[i] + b[i]; }";
 
+typedef struct baseline {
+    cl_command_queue queue;
+    cl_kernel kernel;
+} baseline;
+
 typedef struct addition {
     size_t count;
     int *arrays[3];
     krt_kernel *kernel;
-    cl_command_queue queue;
-    cl_kernel plain;
+    baseline fresh, keeping;
     cl_mem kept[3];
 } addition;
 
@@ -28,13 +32,13 @@ static addition prepare(size_t bytes)
 {
     addition self = {.count = bytes / sizeof(int),
                      .kernel = make_kernel(source, "add"),
-                     .queue = plain_queue(),
-                     .plain = plain_kernel(source, "add")};
+                     .fresh = {plain_queue(plain_context), plain_kernel(plain_context, source, "add")},
+                     .keeping = {plain_queue(keeping_context), plain_kernel(keeping_context, source, "add")}};
     for (size_t which = 0; which < 3; which++) {
         self.arrays[which] = allocate(bytes);
         for (size_t i = 0; i < self.count; i++)
             self.arrays[which][i] = (int)((i * (which + 3)) & 0xFFFFFFF);
-        self.kept[which] = plain_buffer(CL_MEM_READ_WRITE, bytes, NULL);
+        self.kept[which] = plain_buffer(keeping_context, CL_MEM_READ_WRITE, bytes, NULL);
     }
     return self;
 }
@@ -48,26 +52,26 @@ static bool add_with_krt(void *context)
     return true;
 }
 
-static void launch_plain(const addition *self, const cl_mem buffers[3])
+static void launch_plain(const addition *self, baseline plain, const cl_mem buffers[3])
 {
     for (cl_uint i = 0; i < 3; i++)
-        CHECK(clSetKernelArg(self->plain, i, sizeof(cl_mem), (const void *)&buffers[i]));
-    CHECK(clEnqueueNDRangeKernel(self->queue, self->plain, 1, NULL, &self->count, NULL, 0, NULL, NULL));
+        CHECK(clSetKernelArg(plain.kernel, i, sizeof(cl_mem), (const void *)&buffers[i]));
+    CHECK(clEnqueueNDRangeKernel(plain.queue, plain.kernel, 1, NULL, &self->count, NULL, 0, NULL, NULL));
 }
 
-static void add_through(const addition *self, const cl_mem buffers[3])
+static void add_through(const addition *self, baseline plain, const cl_mem buffers[3])
 {
     const size_t bytes = self->count * sizeof(int);
     for (int i = 0; i < 2; i++)
-        CHECK(clEnqueueWriteBuffer(self->queue, buffers[i], CL_FALSE, 0, bytes, self->arrays[i], 0, NULL, NULL));
-    launch_plain(self, buffers);
-    CHECK(clEnqueueReadBuffer(self->queue, buffers[2], CL_TRUE, 0, bytes, self->arrays[2], 0, NULL, NULL));
+        CHECK(clEnqueueWriteBuffer(plain.queue, buffers[i], CL_FALSE, 0, bytes, self->arrays[i], 0, NULL, NULL));
+    launch_plain(self, plain, buffers);
+    CHECK(clEnqueueReadBuffer(plain.queue, buffers[2], CL_TRUE, 0, bytes, self->arrays[2], 0, NULL, NULL));
 }
 
 static bool add_with_kept_buffers(void *context)
 {
     const addition *self = context;
-    add_through(self, self->kept);
+    add_through(self, self->keeping, self->kept);
     return true;
 }
 
@@ -78,13 +82,13 @@ static bool add_with_new_buffers(void *context)
     const bool in_place = krt_device_info(krt_kernel_device(self->kernel))->host_memory;
     cl_mem buffers[3];
     for (int i = 0; i < 3; i++)
-        buffers[i] = plain_buffer(in_place ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE, self->count * sizeof(int),
-                                  in_place ? self->arrays[i] : NULL);
+        buffers[i] = plain_buffer(plain_context, in_place ? CL_MEM_USE_HOST_PTR : CL_MEM_READ_WRITE,
+                                  self->count * sizeof(int), in_place ? self->arrays[i] : NULL);
     if (in_place) {
-        launch_plain(self, buffers);
-        CHECK(clFinish(self->queue));
+        launch_plain(self, self->fresh, buffers);
+        CHECK(clFinish(self->fresh.queue));
     } else {
-        add_through(self, buffers);
+        add_through(self, self->fresh, buffers);
     }
     for (int i = 0; i < 3; i++)
         clReleaseMemObject(buffers[i]);
@@ -102,8 +106,10 @@ static void verify_and_release(addition *self)
         free(self->arrays[i]);
         clReleaseMemObject(self->kept[i]);
     }
-    clReleaseKernel(self->plain);
-    clReleaseCommandQueue(self->queue);
+    clReleaseKernel(self->fresh.kernel);
+    clReleaseKernel(self->keeping.kernel);
+    clReleaseCommandQueue(self->fresh.queue);
+    clReleaseCommandQueue(self->keeping.queue);
     krt_kernel_release(self->kernel);
 }
 

@@ -34,13 +34,16 @@ void race(contender *contenders, size_t count);
 #define CHECK(call) check_code((call), #call)
 void check_code(cl_int code, const char *call);
 
-/* Makes a context of its own on KRT's device. */
+/* On KRT's device. Each baseline has its own context, or one's buffers would keep the driver's heap warm for another.
+ */
 void plain_open(void);
-cl_command_queue plain_queue(void);
-cl_kernel plain_kernel(const char *source, const char *name);
+extern cl_context plain_context, keeping_context;
+
+cl_command_queue plain_queue(cl_context context);
+cl_kernel plain_kernel(cl_context context, const char *source, const char *name);
 
 /* `host` goes with CL_MEM_COPY_HOST_PTR or CL_MEM_USE_HOST_PTR. */
-cl_mem plain_buffer(cl_mem_flags flags, size_t bytes, void *host);
+cl_mem plain_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host);
 
 /* ---- The measures. Each prints a table. ---- */
 

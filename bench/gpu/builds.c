@@ -49,7 +49,7 @@ void measure_builds(void)
     snprintf(salt, sizeof salt, "%lld", (long long)time(NULL));
     const double start = timing_now_ms();
     for (int i = 0; i < PROGRAMS; i++)
-        clReleaseKernel(plain_kernel(source_of(salt, PROGRAMS + i).text, "work"));
+        clReleaseKernel(plain_kernel(plain_context, source_of(salt, PROGRAMS + i).text, "work"));
     const double middle = timing_now_ms();
     for (int i = 0; i < PROGRAMS; i++)
         require_ok(krt_build_ahead(NULL, source_of(salt, i).text, NULL));

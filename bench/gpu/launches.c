@@ -54,7 +54,7 @@ static void set_plain_arguments(cl_kernel kernel, const launch *words, cl_mem *b
         if (argument->role == LAUNCH_SCALAR || argument->role == LAUNCH_LOCAL) {
             CHECK(clSetKernelArg(kernel, i, argument->bytes, argument->data));
         } else {
-            buffers[i] = plain_buffer(CL_MEM_COPY_HOST_PTR, argument->bytes, argument->data);
+            buffers[i] = plain_buffer(plain_context, CL_MEM_COPY_HOST_PTR, argument->bytes, argument->data);
             CHECK(clSetKernelArg(kernel, i, sizeof(cl_mem), (const void *)&buffers[i]));
         }
     }
@@ -72,7 +72,7 @@ static void measure_kernel_file(const char *path, cl_command_queue queue)
     krt_kernel *kernel = make_kernel(source.data, name);
     if (!bound_to_buffers(&bound, &words, kernel))
         die("%s", krt_last_error());
-    plain_launch plain = {queue, plain_kernel(source.data, name), bound.range, 1};
+    plain_launch plain = {queue, plain_kernel(plain_context, source.data, name), bound.range, 1};
     cl_mem buffers[LAUNCH_MAX_ARGUMENTS] = {0};
     set_plain_arguments(plain.kernel, &words, buffers);
 
@@ -96,7 +96,7 @@ void measure_kernels(void)
     if (glob(BENCH_KERNEL_DIR "/*.cl", 0, NULL, &files) != 0)
         die("there are no kernels in " BENCH_KERNEL_DIR);
     puts("\n| Kernel | KRT | Plain OpenCL | Difference |\n|---|--:|--:|--:|");
-    cl_command_queue queue = plain_queue();
+    cl_command_queue queue = plain_queue(plain_context);
     for (size_t i = 0; i < files.gl_pathc; i++)
         measure_kernel_file(files.gl_pathv[i], queue);
     globfree(&files);
@@ -186,8 +186,9 @@ static bool run_as_passes(void *context)
 void measure_chain(void)
 {
     simple_run ours = small_run();
-    plain_launch plain = {plain_queue(), plain_kernel(increment, "increment"), ours.range, CHAIN_LINKS};
-    cl_mem buffer = plain_buffer(CL_MEM_READ_WRITE, SMALL_ITEMS * sizeof(int), NULL);
+    plain_launch plain = {plain_queue(plain_context), plain_kernel(plain_context, increment, "increment"), ours.range,
+                          CHAIN_LINKS};
+    cl_mem buffer = plain_buffer(plain_context, CL_MEM_READ_WRITE, SMALL_ITEMS * sizeof(int), NULL);
     CHECK(clSetKernelArg(plain.kernel, 0, sizeof(cl_mem), (const void *)&buffer));
     contender all[] = {{run_as_job, &ours, 0}, {run_as_passes, &ours, 0}, {run_plain, &plain, 0}};
     race(all, 3);

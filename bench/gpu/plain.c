@@ -4,12 +4,20 @@
 #include <stdio.h>
 
 static cl_device_id device;
-static cl_context context;
+cl_context plain_context, keeping_context;
 
 void check_code(cl_int code, const char *call)
 {
     if (code != CL_SUCCESS)
         die("%s failed with error %d", call, code);
+}
+
+static cl_context create_context(void)
+{
+    cl_int code;
+    cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
+    check_code(code, "clCreateContext");
+    return context;
 }
 
 void plain_open(void)
@@ -21,13 +29,12 @@ void plain_open(void)
     if (krt_device_query(chosen, CL_DEVICE_PLATFORM, sizeof(cl_platform_id), (void *)&platform, NULL) != KRT_OK)
         die("%s has no OpenCL driver to compare with; use a GPU, or KRT_BACKEND=pocl", info->name);
     CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL));
-    cl_int code;
-    context = clCreateContext(NULL, 1, &device, NULL, NULL, &code);
-    check_code(code, "clCreateContext");
+    plain_context = create_context();
+    keeping_context = create_context();
     printf("%s, driver %s\n", info->name, info->driver_version);
 }
 
-cl_command_queue plain_queue(void)
+cl_command_queue plain_queue(cl_context context)
 {
     cl_int code;
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, &code);
@@ -35,7 +42,7 @@ cl_command_queue plain_queue(void)
     return queue;
 }
 
-cl_kernel plain_kernel(const char *source, const char *name)
+cl_kernel plain_kernel(cl_context context, const char *source, const char *name)
 {
     cl_int code;
     cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
@@ -47,7 +54,7 @@ cl_kernel plain_kernel(const char *source, const char *name)
     return kernel;
 }
 
-cl_mem plain_buffer(cl_mem_flags flags, size_t bytes, void *host)
+cl_mem plain_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host)
 {
     cl_int code;
     cl_mem buffer = clCreateBuffer(context, flags, bytes, host, &code);

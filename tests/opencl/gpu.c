@@ -261,6 +261,14 @@ TEST(a_kernel_without_parameters_spoils_nothing)
     krt_kernel_release(kernel);
 }
 
+TEST(an_error_is_placed_in_the_users_own_file)
+{
+    scratch_file("odd \"folder\"/helper.h", "\n\nint helper(void) { return first; }\n");
+    const char *path = scratch_file("odd \"folder\"/main.cl", "#include \"helper.h\"\nint x(void) { return second; }");
+    assert_fails(krt_program_load(NULL, path, "-DA=1 -DB=2", &(krt_program *){NULL}), KRT_ERROR_COMPILE,
+                 "odd \"folder\"/helper.h:3:", "main.cl:2:");
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -274,6 +282,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_kernel_that_sees_its_groups_is_never_padded),
         cmocka_unit_test(the_largest_group_runs_whatever_registers_the_kernel_wants),
         cmocka_unit_test(a_kernel_without_parameters_spoils_nothing),
+        cmocka_unit_test(an_error_is_placed_in_the_users_own_file),
     };
     if (!krt_device_info(NULL)) {
         fprintf(stderr, "%s\n", krt_last_error());

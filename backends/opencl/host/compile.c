@@ -158,7 +158,12 @@ static krt_status explain_failure(ocl_device *device, const krt_source *source, 
                               "the driver's compiler for %s failed on %s with %s and an empty log, though it builds a "
                               "trivial kernel; try KRT_BACKEND=cpu to get a message",
                               name, source->name, ocl_code(code).text);
-    return ocl_host->fail(KRT_ERROR_COMPILE, "%s does not compile for %s:\n%s", source->name, name, log->data);
+    krt_text placed = {0};
+    ocl_add_log(source, log->data, &placed);
+    const krt_status status = ocl_host->fail(KRT_ERROR_COMPILE, "%s does not compile for %s:\n%s", source->name, name,
+                                             placed.failed ? log->data : placed.data);
+    krt_text_free(&placed);
+    return status;
 }
 
 /* Fills `log` and leaves NULL if the build fails. */

@@ -10,9 +10,11 @@
 #endif
 
 enum {
-    MAX_THREADS = 8,
+    MAX_THREADS = 12,
     TASK_BYTES = 16 << 10,
     LINE_BYTES = 64,
+    PREFETCH_BYTES = 4096,
+    INLINE_BYTES = 32 << 10, /* A driver copies so little into its commands, and wants it in the cache. */
 };
 
 typedef struct copy {
@@ -56,9 +58,11 @@ static void move_past_caches(char *to, const char *from, size_t bytes)
 {
     size_t done = 0;
 #ifdef __x86_64__
-    for (; done + LINE_BYTES <= bytes; done += LINE_BYTES)
+    for (; done + LINE_BYTES <= bytes; done += LINE_BYTES) {
+        _mm_prefetch((const char *)((uintptr_t)from + done + PREFETCH_BYTES), _MM_HINT_T1);
         for (size_t i = done; i < done + LINE_BYTES; i += sizeof(__m128i))
             _mm_stream_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
+    }
     _mm_sfence();
 #endif
     memcpy(to + done, from + done, bytes - done);
@@ -84,7 +88,8 @@ static void share_out(copy whole, pool_cost *cost)
 void ocl_copy_to_pinned(void *pinned, const void *from, size_t bytes)
 {
     static pool_cost cost;
-    share_out((copy){pinned, from, bytes, (uintptr_t)pinned % LINE_BYTES ? move_plainly : move_past_caches}, &cost);
+    const bool streams = bytes > INLINE_BYTES && (uintptr_t)pinned % LINE_BYTES == 0;
+    share_out((copy){pinned, from, bytes, streams ? move_past_caches : move_plainly}, &cost);
 }
 
 void ocl_copy_from_pinned(void *to, const void *pinned, size_t bytes)

@@ -2,6 +2,10 @@
 #include "backends/opencl/host/program.h"
 #include "backends/opencl/host/work.h"
 
+enum {
+    TURN_PATIENCE_NS = 500000
+};
+
 static krt_status explain_refusal(const ocl_facts *facts, const char *what, cl_int code)
 {
     const bool busy = code == CL_INVALID_DEVICE || code == CL_DEVICE_NOT_AVAILABLE;
@@ -66,6 +70,25 @@ void ocl_return_queue(ocl_device *device, ocl_queue *queue)
     pthread_mutex_lock(&device->lock);
     queue->users--;
     pthread_mutex_unlock(&device->lock);
+}
+
+bool ocl_take_turn(ocl_device *device)
+{
+    if (!device->facts->platform->is_nvidia)
+        return false;
+    for (uint64_t deadline = 0; device->is_submitting || atomic_exchange(&device->is_submitting, true);) {
+        const uint64_t now = krt_now_ns();
+        deadline = deadline ? deadline : now + TURN_PATIENCE_NS;
+        if (now > deadline)
+            return false;
+    }
+    return true;
+}
+
+void ocl_end_turn(ocl_device *device, bool taken)
+{
+    if (taken)
+        atomic_store_explicit(&device->is_submitting, false, memory_order_release);
 }
 
 static krt_status query_device(void *device, uint32_t key, size_t size, void *value, size_t *size_needed)

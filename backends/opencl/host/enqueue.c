@@ -17,7 +17,8 @@ static cl_int enqueue(const ocl_work *work, const ocl_shape *shape, const krt_la
         if (code)
             return code;
     }
-    return cl.clEnqueueNDRangeKernel(work->queue->handle, shape->handle, launch->range.dimensions, shape->offset,
+    const size_t *offset = shape->offset[0] | shape->offset[1] | shape->offset[2] ? shape->offset : NULL;
+    return cl.clEnqueueNDRangeKernel(work->queue->handle, shape->handle, launch->range.dimensions, offset,
                                      shape->global, shape->local[0] ? shape->local : NULL, 0, NULL, event);
 }
 

@@ -54,6 +54,7 @@ typedef struct ocl_device {
     cl_context context;
     atomic_bool compiler_works;
     atomic_bool has_faulted;
+    atomic_bool is_submitting;
 
     pthread_mutex_t lock; /* Guards the rest. */
     ocl_queue queues[OCL_MAX_QUEUES];
@@ -124,6 +125,13 @@ const ocl_listing *ocl_known_listing(void);
 /* The queue with the fewest users, so that threads do not wait for each other's kernels. */
 cl_int ocl_take_queue(ocl_device *device, ocl_queue **queue);
 void ocl_return_queue(ocl_device *device, ocl_queue *queue);
+
+/*
+ * Lets threads enqueue small calls in turn, which spares them sleeping on the driver's own lock. It is only a courtesy:
+ * one that has waited too long goes ahead, and gets false.
+ */
+bool ocl_take_turn(ocl_device *device);
+void ocl_end_turn(ocl_device *device, bool taken);
 
 /* ---- blocks.c: the pool of device memory ---- */
 

@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+enum {
+    SMALL_CALL_BYTES = 512 << 10
+};
+
 typedef enum step {
     PLACING,
     ENQUEUEING,
@@ -181,6 +185,14 @@ static krt_status submit(run *job)
     return KRT_OK;
 }
 
+static bool is_small(const krt_launch *launch)
+{
+    size_t bytes = 0;
+    for (size_t i = 0; i < launch->memory_count; i++)
+        bytes += launch->memories[i].host ? launch->memories[i].bytes : 0;
+    return bytes <= SMALL_CALL_BYTES;
+}
+
 static krt_status launch_and_wait(void *argument)
 {
     run *job = argument;
@@ -191,7 +203,9 @@ static krt_status launch_and_wait(void *argument)
             return status;
         job->work->frugal = frugal;
         const bool lent = ocl_lend_sigfpe(device);
+        const bool has_turn = !job->done->timed && is_small(job->launch) && ocl_take_turn(device);
         status = submit(job);
+        ocl_end_turn(device, has_turn);
         const cl_int code = ocl_work_end(job->work);
         ocl_return_sigfpe(lent);
         if (!status && !code)

@@ -85,6 +85,10 @@ void ocl_drop_bare_kernels(const char *source, krt_text *text);
 
 void ocl_rewrite(const char *source, const char *kernel, const ocl_recipe *recipe, krt_text *text);
 
+/* ---- places.c ---- */
+
+void ocl_add_log(const krt_source *source, const char *log, krt_text *text);
+
 /* ---- compile.c ---- */
 
 /* Fails where pocl would abort, or skip the kernel, if it had to compile now. */

@@ -110,15 +110,20 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
         return CL_SUCCESS;
 
     fake_start_engine();
-    const char *strings[] = {fake.fp64 ? "" : WITHOUT_FP64, program->source};
+    char *text = join(program->source, "", "");
+    const bool ignores_markers = strcmp(fake.suffix, "NV") == 0;
+    for (char *marker = text; ignores_markers && (marker = strstr(marker, "#line "));)
+        marker[0] = marker[1] = '/';
+    const char *strings[] = {fake.fp64 ? "" : WITHOUT_FP64, ignores_markers ? "#line 1 \"<kernel>\"\n" : "", text};
     char *real_options = join(options, " -cl-kernel-arg-info", strstr(options, "-cl-std=") ? "" : " -cl-std=CL1.2");
     if (limit)
         memset(real_options + (limit - options), ' ', strcspn(limit, " "));
     cl_int status = CL_SUCCESS;
-    program->real = engine.cl->clCreateProgramWithSource(engine.context, 2, strings, NULL, &status);
+    program->real = engine.cl->clCreateProgramWithSource(engine.context, 3, strings, NULL, &status);
     if (!status)
         status = engine.cl->clBuildProgram(program->real, 0, NULL, real_options, NULL, NULL);
     free(real_options);
+    free(text);
     program->is_garbled = !status && !program->from_binary && program->describes_arguments &&
                           strcmp(fake.suffix, "NV") == 0 && has_kernel_without_parameters(program->real);
     return program->is_garbled ? CL_BUILD_PROGRAM_FAILURE : status;
