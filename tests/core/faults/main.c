@@ -16,13 +16,18 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* From one failed allocation or driver call to the next. Processes start slowly under a sanitizer. */
 enum {
-#ifdef __SANITIZE_THREAD__
-    STEP = 11, /* Its processes start slowly. */
+#if defined(__SANITIZE_THREAD__)
+    STEP = 23,
+    LASTING_STEP = 47,
+#elif defined(__SANITIZE_ADDRESS__)
+    STEP = 1,
+    LASTING_STEP = 23,
 #else
     STEP = 1,
-#endif
     LASTING_STEP = 5,
+#endif
     MAX_FAILURES = 5,
 };
 
@@ -185,7 +190,7 @@ static int sweep_calls(bool shares_process)
     for (int mode = 0; mode < 2; mode++) {
         is_lasting = mode;
         const bool is_frequent = current->kind == FAULT_ALLOCATION || current->kind == FAULT_DRIVER;
-        const long step = is_frequent ? STEP * (is_lasting ? LASTING_STEP : 1) : 1;
+        const long step = is_frequent ? (is_lasting ? LASTING_STEP : STEP) : 1;
         tally->has_fired = true;
         for (number = 1; tally->has_fired && failures < MAX_FAILURES; number += step) {
             if (shares_process)
