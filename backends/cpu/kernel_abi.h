@@ -79,7 +79,8 @@ typedef struct krt_cpu_layout {
     uint32_t lanes;         /* Work-items per vector; 1 if the kernel is not vectorized. */
     uint32_t axes[3];       /* The axes from the innermost loop to the outermost. Cut the outermost first. */
     uint32_t step[3];       /* By axis: boxes run fastest when cut at multiples of this. */
-    uint32_t steady;        /* 1: it has no loops, so no argument can make a work-item take much longer. */
+    uint16_t band;          /* This many rows of axes[1] in one box share what they load. Or 0. */
+    uint16_t steady;        /* 1: it has no loops, so no argument can make a work-item take much longer. */
     uint64_t scratch_fixed_bytes;
     uint64_t scratch_item_bytes;
 } krt_cpu_layout;

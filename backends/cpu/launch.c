@@ -35,6 +35,16 @@ static uint64_t divide_up(uint64_t a, uint64_t b)
     return (a - 1) / b + 1;
 }
 
+/* Tiles as tall as a band keep its reuse of the cache, however few of them a thread claims at a time. */
+static bool has_enough_bands(const job *run, const krt_cpu_layout *layout, uint32_t outer_tiles)
+{
+    if (layout->band <= layout->step[layout->axes[1]])
+        return false;
+    const uint64_t bands = run->extent[layout->axes[1]] / layout->band;
+    const uint64_t columns = divide_up(run->extent[layout->axes[0]], layout->step[layout->axes[0]]);
+    return outer_tiles * bands * columns >= ENOUGH_TILES_PER_THREAD * cpu.threads / 2;
+}
+
 /* Returns the number of tiles. */
 static uint32_t cut_into_tiles(job *run, const krt_cpu_layout *layout)
 {
@@ -47,6 +57,8 @@ static uint32_t cut_into_tiles(job *run, const krt_cpu_layout *layout)
         if (extent > (level ? step : 1) && count < ENOUGH_TILES_PER_THREAD * cpu.threads) {
             /* With too few whole tiles to go round, single vectors do. */
             size = level == 0 && extent * count < step * cpu.threads && layout->lanes < step ? layout->lanes : step;
+            if (level == 1 && has_enough_bands(run, layout, count))
+                size = layout->band;
             while ((tiles = divide_up(extent, size)) > MAX_TILES / count)
                 size *= 2;
         }

@@ -221,6 +221,7 @@ static void export_layout(const entry *e)
     if (!k->uses_group) {
         layout.step[layout.axes[0]] = first->size.lanes * first->size.parts;
         layout.step[layout.axes[1]] = first->size.rows;
+        layout.band = (uint16_t)first->band;
     }
     LLVMValueRef bytes = LLVMConstStringInContext2(e->u->context, (const char *)&layout, sizeof layout, true);
     LLVMValueRef global = export(LLVMAddGlobal(e->u->module, LLVMTypeOf(bytes), KRT_CPU_LAYOUT_SYMBOL));
