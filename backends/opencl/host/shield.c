@@ -46,7 +46,7 @@ static void forward_sigfpe(int number, siginfo_t *info, void *context)
     const bool is_fault = info->si_code > 0;
     const struct sigaction *application = &application_sigfpe;
     if (is_fault && on_driver_thread()) {
-        driver_sigfpe(number, info, context);
+        atomic_load(&driver_sigfpe)(number, info, context);
     } else if (application->sa_handler == SIG_IGN && !is_fault) {
         return;
     } else if (application->sa_handler == SIG_DFL || application->sa_handler == SIG_IGN) {
