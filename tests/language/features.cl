@@ -65,6 +65,19 @@ TEST(vectors_by_index_and_by_half)
     EXPECT(v[I % 8] + v.sf + v.even.s7 + chosen.x + chosen.y + vec_step(float3), -1 + 18 + 7 + 0 + 1 + 4);
 }
 
+TEST(neighbours_write_one_component_each)
+{
+    local int4 tile[12];
+    global long2 *pairs = (global long2 *)shared;
+    tile[ME / 4][ME % 4] = ME;
+    if (I & 1)
+        pairs[I / 2].y = I;
+    else
+        pairs[I / 2].x = I;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+    EXPECT(((local int *)tile)[ME] + shared[I], ME + I);
+}
+
 kernel void doubler(global long *results, global long *shared)
 {
     EXPECT(I * 2, I + I);

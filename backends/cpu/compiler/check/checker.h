@@ -38,7 +38,7 @@ check_space space_of_pointer(LLVMValueRef pointer);
 bool describe_use(unit *u, LLVMValueRef instruction, uint32_t operand, operand_use *use);
 
 /* vector_parts.c */
-void narrow_vector_stores(unit *u, LLVMValueRef function);
+void zero_vector_padding(unit *u, LLVMValueRef function);
 void narrow_vector_loads(unit *u, LLVMValueRef function);
 
 /* variables.c */

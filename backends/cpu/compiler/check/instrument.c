@@ -100,7 +100,7 @@ static void prepare_functions(checker *c)
             add_attribute(u, function, ON_FUNCTION, "alwaysinline", 0);
         }
         if (is_programs) {
-            narrow_vector_stores(u, function);
+            zero_vector_padding(u, function);
             zero_scalar_variables(u, function);
             copy_struct_parameters(u, function);
         }
@@ -159,6 +159,7 @@ static void export_table(checker *c)
 static void add_checks(checker *c)
 {
     unit *u = c->u;
+    narrow_vector_stores(u, NULL);
     prepare_functions(c);
     number_objects(c);
     const call_graph graph = build_call_graph(&u->memory, c->kernel);

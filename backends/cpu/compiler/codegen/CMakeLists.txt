@@ -19,6 +19,7 @@ add_library(krt_codegen STATIC
     ir_build.c
     ir_query.c
     linearize.c
+    narrow_vector_stores.c
     obstacles.c
     pass_context.c
     plan.c

@@ -75,6 +75,7 @@ static bool has_private_arrays(const kernel *k)
 static void normalize(unit *u, kernel *k)
 {
     OWN(retarget);
+    OWN(narrow_vector_stores);
     OWN(answer_target_queries);
     OWN(pass_context);
     LLVM(PROMOTE);

@@ -70,6 +70,11 @@ enum context_parameter work_item_query(const char *symbol);
 bool is_target_query(const char *symbol);
 
 void retarget(unit *u, kernel *k);
+void narrow_vector_stores(unit *u, kernel *k);
+/* A load or store of a vector in global or local memory. */
+bool is_shared_vector_access(LLVMValueRef instruction);
+/* Stores one component of what `whole` touches, or with NULL, loads it. */
+LLVMValueRef access_component(unit *u, LLVMValueRef whole, LLVMValueRef index, LLVMValueRef stored);
 void answer_target_queries(unit *u, kernel *k);
 void lower_estimates(unit *u, kernel *k);
 void pass_context(unit *u, kernel *k);
