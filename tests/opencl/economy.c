@@ -42,6 +42,32 @@ TEST(only_needed_copies_are_made_and_share_one_wait)
     assert_int_equal(fake_cl_count("buffers"), 3);
 }
 
+static long calls_for_run(krt_kernel *kernel, krt_buffer *buffer, int value)
+{
+    fake_cl_configure("calls=0");
+    assert_ok(krt_run(kernel, krt_range1(1), krt_buf(buffer), krt_val(value)));
+    const long calls = fake_cl_count("calls");
+    int stored = 0;
+    assert_ok(krt_buffer_read(buffer, 0, sizeof stored, &stored));
+    assert_int_equal(stored, value);
+    return calls;
+}
+
+TEST(only_changed_arguments_are_set_again)
+{
+    register_fake("suffix=NV");
+    krt_kernel *kernel = kernel_from("kernel void put(global int *a, int value) { *a = value; }", "put");
+    for (int round = 0; round < 2; round++) {
+        krt_buffer *buffer = NULL;
+        assert_ok(krt_buffer_create(NULL, sizeof(int), NULL, &buffer));
+        assert_int_equal(calls_for_run(kernel, buffer, 2), 4);
+        assert_int_equal(calls_for_run(kernel, buffer, 1), 3);
+        assert_int_equal(calls_for_run(kernel, buffer, 2), 3);
+        assert_int_equal(calls_for_run(kernel, buffer, 2), 2);
+        krt_buffer_release(buffer);
+    }
+}
+
 TEST(a_gpu_that_shares_memory_copies_nothing)
 {
     register_fake("integrated=1");
@@ -205,6 +231,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         MACHINE_TEST(only_needed_copies_are_made_and_share_one_wait),
+        MACHINE_TEST(only_changed_arguments_are_set_again),
         MACHINE_TEST(a_gpu_that_shares_memory_copies_nothing),
         MACHINE_TEST(memory_is_pinned_only_when_it_pays_and_only_so_much),
         MACHINE_TEST(runs_work_where_nothing_can_be_pinned),

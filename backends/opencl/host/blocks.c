@@ -10,6 +10,14 @@ enum {
     IDLE_SHARE = 4, /* At most this fraction of the device's memory lies idle. */
 };
 
+_Atomic uint64_t ocl_memory_epoch;
+
+void ocl_release_memory(cl_mem handle)
+{
+    ocl_memory_epoch++;
+    cl.clReleaseMemObject(handle);
+}
+
 static size_t largest_that_serves(const ocl_device *device, size_t bytes)
 {
     /* It may be a `constant` argument, whose limit applies to the whole block. */
@@ -68,7 +76,7 @@ void ocl_free_blocks(ocl_block *blocks)
 {
     for (ocl_block *next; blocks; blocks = next) {
         next = blocks->next;
-        cl.clReleaseMemObject(blocks->handle);
+        ocl_release_memory(blocks->handle);
         free(blocks);
     }
 }

@@ -46,7 +46,7 @@ static cl_int allocate(ocl_work *work, ocl_buffer *buffer, const void *initial)
     }
     ocl_work_wait(work);
     if (work->code && created)
-        cl.clReleaseMemObject(buffer->handle);
+        ocl_release_memory(buffer->handle);
     return work->code;
 }
 
@@ -81,8 +81,8 @@ void ocl_release_buffer(void *device, void *buffer)
     ocl_buffer *released = buffer;
     if (ocl_try_enter()) {
         for (size_t i = 0; i < released->slice_count; i++)
-            cl.clReleaseMemObject(released->slices[i].handle);
-        cl.clReleaseMemObject(released->handle);
+            ocl_release_memory(released->slices[i].handle);
+        ocl_release_memory(released->handle);
         ocl_leave();
     }
     free(released);

@@ -2,6 +2,22 @@
 #include "backends/opencl/host/program.h"
 #include "backends/opencl/host/work.h"
 
+#include <string.h>
+
+/* False for a value that is too large to remember, or whose kind and size could change from one launch to the next. */
+static bool summarize(const krt_param *param, const krt_binding *binding, const cl_mem *memories, uint64_t *bits)
+{
+    if (binding->kind == KRT_BIND_MEMORY)
+        *bits = (uintptr_t)memories[binding->memory];
+    else if (binding->kind == KRT_BIND_LOCAL)
+        *bits = binding->bytes;
+    else if (binding->bytes == param->bytes && binding->bytes <= sizeof *bits)
+        memcpy(bits, binding->value, binding->bytes);
+    else
+        return false;
+    return param->space != KRT_SPACE_UNKNOWN;
+}
+
 static cl_int set_argument(cl_kernel handle, cl_uint index, const krt_binding *binding, const cl_mem *memories)
 {
     if (binding->kind == KRT_BIND_MEMORY)
@@ -9,14 +25,37 @@ static cl_int set_argument(cl_kernel handle, cl_uint index, const krt_binding *b
     return cl.clSetKernelArg(handle, index, binding->bytes, binding->kind == KRT_BIND_VALUE ? binding->value : NULL);
 }
 
-static cl_int enqueue(const ocl_work *work, const ocl_shape *shape, const krt_launch *launch, const cl_mem *memories,
-                      cl_event *event)
+static cl_int set_arguments(ocl_kernel *kernel, const krt_launch *launch, const cl_mem *memories)
 {
+    ocl_arguments *known = &kernel->arguments;
+    cl_kernel handle = kernel->last_shape.handle;
+    const uint64_t epoch = ocl_memory_epoch;
+    const bool is_current = known->handle == handle && known->memory_epoch == epoch;
+    known->handle = NULL;
     for (cl_uint i = 0; i < launch->binding_count; i++) {
-        const cl_int code = set_argument(shape->handle, i, &launch->bindings[i], memories);
+        uint64_t bits = 0;
+        if (i < kernel->param_count && i < OCL_KNOWN_ARGUMENTS &&
+            summarize(&kernel->params[i], &launch->bindings[i], memories, &bits)) {
+            if (is_current && known->bits[i] == bits)
+                continue;
+            known->bits[i] = bits;
+        }
+        const cl_int code = set_argument(handle, i, &launch->bindings[i], memories);
         if (code)
             return code;
     }
+    known->handle = handle;
+    known->memory_epoch = epoch;
+    return CL_SUCCESS;
+}
+
+static cl_int enqueue(const ocl_work *work, ocl_kernel *kernel, const krt_launch *launch, const cl_mem *memories,
+                      cl_event *event)
+{
+    const cl_int code = set_arguments(kernel, launch, memories);
+    if (code)
+        return code;
+    const ocl_shape *shape = &kernel->last_shape;
     const size_t *offset = shape->offset[0] | shape->offset[1] | shape->offset[2] ? shape->offset : NULL;
     return cl.clEnqueueNDRangeKernel(work->queue->handle, shape->handle, launch->range.dimensions, offset,
                                      shape->global, shape->local[0] ? shape->local : NULL, 0, NULL, event);
@@ -37,12 +76,12 @@ krt_status ocl_enqueue_kernel(ocl_work *work, ocl_kernel *kernel, const krt_laun
         return KRT_OK;
     pthread_mutex_lock(&kernel->lock);
     krt_status status = ocl_shape_range(work->device, kernel, &launch->range, build_ns);
-    cl_int code = status ? CL_SUCCESS : enqueue(work, &kernel->last_shape, launch, memories, event);
+    cl_int code = status ? CL_SUCCESS : enqueue(work, kernel, launch, memories, event);
     if (ran_out_of_registers(kernel, code)) {
         kernel->lacks_registers = true;
         kernel->last_shape.handle = NULL;
         status = ocl_shape_range(work->device, kernel, &launch->range, build_ns);
-        code = status ? CL_SUCCESS : enqueue(work, &kernel->last_shape, launch, memories, event);
+        code = status ? CL_SUCCESS : enqueue(work, kernel, launch, memories, event);
     }
     pthread_mutex_unlock(&kernel->lock);
     work->code = code;

@@ -135,6 +135,10 @@ void ocl_end_turn(ocl_device *device, bool taken);
 
 /* ---- blocks.c: the pool of device memory ---- */
 
+/* Counts releases of memory. While it stands still, equal handles are the same memory. */
+extern _Atomic uint64_t ocl_memory_epoch;
+void ocl_release_memory(cl_mem handle);
+
 /* At least `bytes`, from the pool or else the driver. With `exact`, always new and never larger. */
 ocl_block *ocl_take_block(ocl_device *device, size_t bytes, bool exact, cl_int *code);
 

@@ -218,7 +218,7 @@ static ocl_kernel *describe_kernel(const ocl_program *program, const char *name,
                                         .is_const = entry->is_const};
     }
     signature->params = kernel->params;
-    signature->param_count = count;
+    signature->param_count = kernel->param_count = count;
     return kernel;
 }
 

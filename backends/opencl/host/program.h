@@ -124,6 +124,7 @@ typedef struct ocl_program {
 
 enum {
     OCL_MAX_VARIANTS = 8,
+    OCL_KNOWN_ARGUMENTS = 32,
 };
 
 typedef struct ocl_variant {
@@ -136,6 +137,13 @@ typedef struct ocl_shape {
     cl_kernel handle;
     size_t global[3], local[3], offset[3]; /* A local size of 0 is left to the driver. */
 } ocl_shape;
+
+/* What the driver already has. Setting any argument again, even to the same, slows the next enqueue by a twentieth. */
+typedef struct ocl_arguments {
+    cl_kernel handle; /* NULL if nothing is known. */
+    uint64_t memory_epoch;
+    uint64_t bits[OCL_KNOWN_ARGUMENTS];
+} ocl_arguments;
 
 typedef enum ocl_grouping {
     OCL_GROUPING_UNKNOWN,
@@ -153,11 +161,13 @@ typedef struct ocl_kernel {
     pthread_mutex_t lock; /* Held from the choice of a shape to the enqueue. Guards the rest. */
     krt_range last_range;
     ocl_shape last_shape; /* For `last_range`, unless its handle is NULL. */
+    ocl_arguments arguments;
     ocl_grouping grouping;
     bool lacks_registers; /* A group of over `sure_group_items` did not start. */
     size_t variants_made;
     ocl_variant variants[OCL_MAX_VARIANTS];
 
+    size_t param_count;
     krt_param params[];
 } ocl_kernel;
 

@@ -14,7 +14,7 @@ enum {
     /* With many light work-items, the rate at which a GPU starts groups is the limit. */
     LARGE_GROUP_ITEMS = 1 << OCL_PADDING_BITS,
     LARGE_GROUPS_PER_UNIT = 16,
-    SMALL_GROUP_ITEMS = 64,
+    SMALL_GROUP_ITEMS = 128,      /* A warp for each of a compute unit's four schedulers. */
     HARMLESS_GROUPS_PER_UNIT = 8, /* So few run all at once, however small they are. */
     NVIDIA_GROUP_REGISTERS = 65536,
     OFFSET_BITS = 30, /* NVIDIA's driver keeps global sizes and offsets in an int. */

@@ -20,7 +20,7 @@
 #define DRIVER_THREAD "krt-opencl"
 
 enum {
-    COMPILER_STACK_BYTES = 64 << 20,
+    COMPILER_STACK_BYTES = 32 << 20, /* glibc keeps a stack for the next thread only up to 40 MiB. */
     THREAD_NAME_BYTES = 16,
 };
 

@@ -87,12 +87,12 @@ static void pin(ocl_work *work, ocl_stage *stage, size_t capacity)
     char *ring =
         cl.clEnqueueMapBuffer(queue, handle, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, capacity, 0, NULL, NULL, &code);
     if (code || !ring) {
-        cl.clReleaseMemObject(handle);
+        ocl_release_memory(handle);
         return;
     }
     if (stage->handle) {
         cl.clEnqueueUnmapMemObject(queue, stage->handle, stage->ring, 0, NULL, NULL);
-        cl.clReleaseMemObject(stage->handle);
+        ocl_release_memory(stage->handle);
     }
     stage->handle = handle;
     stage->ring = ring;

@@ -48,6 +48,7 @@ krt_status ocl_get_variant(ocl_device *device, ocl_kernel *kernel, const ocl_rec
     ocl_variant *slot = &kernel->variants[kernel->variants_made++ % OCL_MAX_VARIANTS];
     if (slot->handle)
         cl.clReleaseKernel(slot->handle);
+    kernel->arguments.handle = NULL; /* The driver may have used its address again. */
     *slot = (ocl_variant){*recipe, *handle};
     return KRT_OK;
 }

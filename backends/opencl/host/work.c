@@ -85,7 +85,7 @@ cl_mem ocl_work_slice(ocl_work *work, ocl_buffer *buffer, size_t offset, size_t 
 void ocl_work_recycle(ocl_work *work)
 {
     while (work->temporary_count)
-        cl.clReleaseMemObject(work->temporaries[--work->temporary_count]);
+        ocl_release_memory(work->temporaries[--work->temporary_count]);
     while (work->blocks) {
         ocl_block *block = work->blocks;
         work->blocks = block->next;
