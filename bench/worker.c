@@ -8,6 +8,7 @@
 #include "support/file.h"
 #include "timing.h"
 
+#include <math.h>
 #include <pthread.h>
 #include <stdarg.h>
 #include <stdatomic.h>
@@ -21,6 +22,7 @@
 #define MAX_THREADS 64
 #define THROUGHPUT_MS 300
 #define PROGRAM_COUNT 60
+#define IDLE_RESOLUTION_MS 0.01
 
 static struct {
     const char *path, *label;
@@ -211,11 +213,17 @@ static result many_programs(void)
     return measured;
 }
 
-static double processor_ms(void)
+static double clock_ms(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec * 1e3 + (double)time.tv_nsec / 1e6;
+}
+
+static double other_threads_ms(void)
+{
+    const double own = clock_ms(CLOCK_THREAD_CPUTIME_ID);
+    return clock_ms(CLOCK_PROCESS_CPUTIME_ID) - own;
 }
 
 /* The processor time used in NUMBER milliseconds of doing nothing, soon after a launch. */
@@ -224,9 +232,9 @@ static result idle(void)
     result measured;
     runtime_run(prepare(asked.source.data, false, &measured.checksum));
     usleep(10000);
-    const double before = processor_ms();
+    const double before = other_threads_ms();
     usleep(asked.number * 1000);
-    measured.milliseconds = processor_ms() - before;
+    measured.milliseconds = fmax(other_threads_ms() - before, IDLE_RESOLUTION_MS);
     return measured;
 }
 
