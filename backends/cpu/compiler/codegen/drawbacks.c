@@ -15,6 +15,13 @@ static bool is_wide(const unit *u, LLVMTypeRef type, bool in_loop)
            size_of(u, type) >= (in_loop ? u->target.vector_bytes : MIN_WIDE_BYTES);
 }
 
+/* Lanes would double the speed of arithmetic on these at best, and each load would cost a transposition. */
+static bool is_half_wide(const unit *u, LLVMTypeRef type)
+{
+    return has_kind(type, LLVMVectorTypeKind) && component_count(type) >= 4 &&
+           2 * size_of(u, type) >= u->target.vector_bytes;
+}
+
 static bool is_free(LLVMValueRef instruction)
 {
     return LLVMIsAPHINode(instruction) || LLVMIsAGetElementPtrInst(instruction) || LLVMIsATerminatorInst(instruction);
@@ -32,7 +39,12 @@ static bool works_on_wide_vectors(unit *u, const shapes *s)
             const bool wide = is_wide(u, LLVMIsAStoreInst(value) ? accessed_type(value) : LLVMTypeOf(value),
                                       f->nodes[node].depth > 0);
             const bool rearranges = LLVMIsAInsertElementInst(value) || LLVMIsAShuffleVectorInst(value);
-            balance += (wide && !rearranges ? 1 : -1) * expected_runs(f, node);
+            if (wide && !rearranges)
+                balance += expected_runs(f, node);
+            else if (f->nodes[node].depth && is_half_wide(u, LLVMTypeOf(value)) && !rearranges)
+                balance += LLVMIsALoadInst(value) ? expected_runs(f, node) : 0;
+            else
+                balance -= expected_runs(f, node);
         }
     }
     return balance > 0;

@@ -164,7 +164,7 @@ static uint32_t usual_value_bytes(const planner *p, uint32_t axis)
                 return sizeof(float);
         }
     }
-    return widest == 1 && p->u->target.min_masked_bytes == 1 && !p->u->variant.narrow_axes ? 1 : 2;
+    return widest == 1 && !p->u->variant.narrow_axes ? 1 : 2;
 }
 
 static uint32_t choose_lanes(const planner *p, uint32_t axis)

@@ -2,6 +2,17 @@
 #include "passes.h"
 #include "widener.h"
 
+/* AVX2 converts only to signed integers. Adding 2^52 leaves the number in the low bits of the double. */
+static LLVMValueRef low_bits_of_integer_part(unit *u, LLVMValueRef reals, LLVMTypeRef integers)
+{
+    LLVMTypeRef type = LLVMTypeOf(reals);
+    const uint32_t lanes = LLVMGetVectorSize(type);
+    reals = build_intrinsic(u, "llvm.trunc", (LLVMTypeRef[]){type, NULL}, &reals, 1);
+    reals = LLVMBuildFAdd(u->builder, reals, build_splat(u, LLVMConstReal(element_type(type), 0x1p52), lanes), "");
+    return LLVMBuildTrunc(u->builder, LLVMBuildBitCast(u->builder, reals, LLVMVectorType(u->i64, lanes), ""), integers,
+                          "");
+}
+
 /* A double holds any 32-bit quotient with room to spare, and no CPU divides integers in vectors. */
 static LLVMValueRef divide_through_doubles(const piece *p, uint32_t component, bool is_signed)
 {
@@ -22,6 +33,8 @@ static LLVMValueRef divide_through_doubles(const piece *p, uint32_t component, b
         quotient = LLVMBuildFDiv(u->builder, dividend,
                                  LLVMBuildCast(u->builder, to_real, operand(p, 1, component), reals, ""), "");
     }
+    if (!is_signed && u->target.has_permutes && !u->target.converts_longs)
+        return low_bits_of_integer_part(u, quotient, vector_type(p->w, LLVMTypeOf(p->instruction), component));
     return LLVMBuildCast(u->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient,
                          vector_type(p->w, LLVMTypeOf(p->instruction), component), "");
 }

@@ -1,5 +1,5 @@
 /*
- * widen_masks.c: carry masks between blocks as vectors of 32-bit lanes, on CPUs that have no mask registers.
+ * widen_masks.c: carry masks between blocks as whole vectors, on CPUs that have no mask registers.
  *
  * That is the form that comparisons give and blends take. Left alone, LLVM would pack each mask into bytes at the end
  * of a block and unpack it in the next.
@@ -15,7 +15,36 @@ static bool is_mask(const unit *u, LLVMValueRef value)
 
 static LLVMTypeRef wide_type(const unit *u, LLVMValueRef mask)
 {
-    return LLVMVectorType(u->i32, LLVMGetVectorSize(LLVMTypeOf(mask)));
+    const uint32_t lanes = LLVMGetVectorSize(LLVMTypeOf(mask));
+    const uint32_t bytes = lanes >= u->target.vector_bytes ? 1 : 2 * lanes == u->target.vector_bytes ? 2 : 4;
+    return LLVMVectorType(LLVMIntTypeInContext(u->context, 8 * bytes), lanes);
+}
+
+static bool is_logic(LLVMValueRef mask)
+{
+    const LLVMOpcode opcode = opcode_of(mask);
+    return opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor ||
+           (opcode == LLVMSelect && LLVMTypeOf(LLVMGetOperand(mask, 0)) == LLVMTypeOf(mask));
+}
+
+/* The scalar that every lane holds, or NULL. */
+static LLVMValueRef splatted(LLVMValueRef mask)
+{
+    if (opcode_of(mask) != LLVMShuffleVector || opcode_of(LLVMGetOperand(mask, 0)) != LLVMInsertElement)
+        return NULL;
+    for (uint32_t lane = 0; lane < LLVMGetNumMaskElements(mask); lane++)
+        if (LLVMGetMaskValue(mask, lane) != 0)
+            return NULL;
+    LLVMValueRef insertion = LLVMGetOperand(mask, 0);
+    return LLVMIsNull(LLVMGetOperand(insertion, 2)) ? LLVMGetOperand(insertion, 1) : NULL;
+}
+
+static LLVMValueRef build_logic(unit *u, LLVMOpcode opcode, const LLVMValueRef operands[3])
+{
+    if (opcode != LLVMSelect)
+        return LLVMBuildBinOp(u->builder, opcode, operands[0], operands[1], "");
+    LLVMValueRef otherwise = LLVMBuildAnd(u->builder, LLVMBuildNot(u->builder, operands[0], ""), operands[2], "");
+    return LLVMBuildOr(u->builder, LLVMBuildAnd(u->builder, operands[0], operands[1], ""), otherwise, "");
 }
 
 static LLVMValueRef wide_form(unit *u, pointer_map *forms, LLVMValueRef mask)
@@ -23,11 +52,21 @@ static LLVMValueRef wide_form(unit *u, pointer_map *forms, LLVMValueRef mask)
     LLVMValueRef wide = map_get(forms, mask);
     if (wide)
         return wide;
+    LLVMValueRef operands[3] = {0};
+    for (uint32_t i = 0; is_logic(mask) && i < operand_count(mask); i++)
+        operands[i] = wide_form(u, forms, LLVMGetOperand(mask, i));
     if (LLVMIsAInstruction(mask))
         position_after(u, mask);
     else if (LLVMIsAArgument(mask))
         position_at_start(u, LLVMGetParamParent(mask));
-    wide = LLVMBuildSExt(u->builder, mask, wide_type(u, mask), "");
+    LLVMTypeRef type = wide_type(u, mask);
+    if (is_logic(mask))
+        wide = build_logic(u, opcode_of(mask), operands);
+    else if (splatted(mask))
+        wide =
+            build_splat(u, LLVMBuildSExt(u->builder, splatted(mask), element_type(type), ""), LLVMGetVectorSize(type));
+    else
+        wide = LLVMBuildSExt(u->builder, mask, type, "");
     map_put(&u->memory, forms, mask, wide);
     return wide;
 }
@@ -42,7 +81,7 @@ static void widen_operands(unit *u, pointer_map *forms, LLVMValueRef user)
             LLVMBasicBlockRef from = LLVMGetIncomingBlock(user, i);
             LLVMValueRef wide = wide_form(u, forms, mask);
             LLVMAddIncoming(map_get(forms, user), &wide, &from, 1);
-        } else if (LLVMIsAPHINode(mask) || LLVMIsAArgument(mask) ||
+        } else if (LLVMIsAPHINode(mask) || LLVMIsAArgument(mask) || is_logic(mask) ||
                    (LLVMIsAInstruction(mask) && LLVMGetInstructionParent(mask) != LLVMGetInstructionParent(user))) {
             LLVMValueRef wide = wide_form(u, forms, mask);
             LLVMPositionBuilderBefore(u->builder, user);
@@ -67,6 +106,7 @@ void widen_masks(unit *u, kernel *k)
         }
     }
     for (uint32_t i = 0; i < originals.count; i++)
-        widen_operands(u, &forms, originals.items[i]);
-    run_passes(u, "function(adce)");
+        if (!is_mask(u, originals.items[i]) || !is_logic(originals.items[i]))
+            widen_operands(u, &forms, originals.items[i]);
+    run_passes(u, "function(instsimplify,adce)");
 }
