@@ -139,7 +139,7 @@ void measure_arrays(void)
         puts("|");
         log_sum += log(all[1].ms / all[0].ms);
     }
-    printf("| Geometric mean | | | %.2fx |\n", exp(log_sum / sizes));
+    printf("| Geometric mean | | | %.2fx |%s\n", exp(log_sum / sizes), in_place ? "" : " | |");
 }
 
 typedef struct runner {
