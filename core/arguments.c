@@ -26,12 +26,6 @@ krt_status refuse_argument_count(const krt_signature *signature, size_t count)
     return fail_with_text(KRT_ERROR_INVALID_ARGUMENT, &message);
 }
 
-krt_status refuse_too_many_arguments(size_t count)
-{
-    return fail(KRT_ERROR_LIMIT, "%zu arguments exceed the %d that a run may have; pass them in an array", count,
-                KRT_MAX_PARAMS);
-}
-
 __attribute__((cold)) static krt_status refuse_kind(const krt_param *param, const krt_arg *arg)
 {
     if (arg->kind == KRT_ARG_PASS)

@@ -2,6 +2,7 @@
 #ifndef KRT_CORE_ARGUMENTS_H
 #define KRT_CORE_ARGUMENTS_H
 
+#include "errors.h"
 #include "unit.h"
 
 typedef union scalar {
@@ -50,6 +51,11 @@ static inline bool is_written(const krt_param *param)
 krt_status bind_arguments(const krt_arg *args, bound_arguments *bound, setback *why);
 
 krt_status refuse_argument_count(const krt_signature *signature, size_t count);
-krt_status refuse_too_many_arguments(size_t count);
+
+static inline krt_status refuse_too_many_arguments(size_t count)
+{
+    return fail(KRT_ERROR_LIMIT, "%zu arguments exceed the %d that a run may have; pass them in an array", count,
+                KRT_MAX_PARAMS);
+}
 
 #endif

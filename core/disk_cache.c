@@ -146,7 +146,7 @@ static void trim(int folder)
 {
     krt_text list = {0};
     list_entries(folder, &list);
-    entry *entries = (entry *)(void *)list.data;
+    entry *entries = (entry *)list.data;
     const size_t count = list.length / sizeof *entries;
     if (count > 0)
         qsort(entries, count, sizeof *entries, newest_first);

@@ -89,7 +89,7 @@ static krt_status join(parcel *self, const krt_source *form, krt_embedded **embe
     pad(&block);
     const size_t data_offset = block.length;
     krt_text_append(&block, self->data.data, self->data.length);
-    krt_embedded *whole = (krt_embedded *)(void *)krt_text_take(&block);
+    krt_embedded *whole = (krt_embedded *)krt_text_take(&block);
     if (!whole)
         return fail_no_memory();
 

@@ -127,7 +127,7 @@ static krt_status join(verdicts *list, krt_candidate **candidates, size_t *count
     if (!block)
         return fail_no_memory();
 
-    *candidates = (krt_candidate *)(void *)block;
+    *candidates = (krt_candidate *)block;
     *count = table_bytes / sizeof **candidates;
     const char *cursor = block + table_bytes;
     for (size_t i = 0; i < *count; i++) {

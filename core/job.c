@@ -239,7 +239,7 @@ static order *copy_step(const krt_step *step)
         }
     }
     copy->step = (krt_step){step->kernel, step->range, copy->args, step->count};
-    buffer_use *uses = (buffer_use *)(void *)(copy->args + step->count);
+    buffer_use *uses = (buffer_use *)(copy->args + step->count);
     copy->turn = (turn){.uses = uses, .count = add_uses(uses, 0, step), .on_ready = post_if_ready};
     kernel_retain(step->kernel);
     return copy;

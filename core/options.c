@@ -36,7 +36,7 @@ static krt_status read_word(const char **cursor, krt_text *word, bool *was_quote
     krt_text_set_length(word, 0);
     for (; *at && (quote || !strchr(SPACES, *at)); at++) {
         if (*at == quote || (!quote && (*at == '"' || *at == '\''))) {
-            quote = quote ? '\0' : *at;
+            quote = (char)(quote ? '\0' : *at);
             *was_quoted = true;
             continue;
         }

@@ -16,7 +16,7 @@
 
 typedef struct repetition {
     krt_passes *passes;
-    krt_step *steps; /* Copies, whose arguments are in `args`. */
+    krt_step *steps; /* Copies, whose arguments are in `args`. One block holds all of the lists. */
     size_t step_count;
     krt_arg *args;
     size_t arg_count;
@@ -88,12 +88,14 @@ static krt_status copy_steps(repetition *self, const krt_step *steps)
             return refuse_too_many_arguments(steps[i].count);
         self->arg_count += steps[i].count;
     }
-    self->steps = calloc(self->step_count + 1, sizeof *self->steps);
-    self->args = calloc(self->arg_count + 1, sizeof *self->args);
-    self->arrays = calloc(self->arg_count + 1, sizeof *self->arrays);
-    self->uses = calloc(self->arg_count + 2, sizeof *self->uses);
-    if (!self->steps || !self->args || !self->arrays || !self->uses)
+    /* The swap may name one buffer that no argument does. */
+    self->steps = calloc(1, self->step_count * sizeof *self->steps + sizeof *self->uses +
+                                self->arg_count * (sizeof *self->args + sizeof *self->arrays + sizeof *self->uses));
+    if (!self->steps)
         return fail_no_memory();
+    self->args = (krt_arg *)(self->steps + self->step_count);
+    self->arrays = (staged_array *)(self->args + self->arg_count);
+    self->uses = (buffer_use *)(self->arrays + self->arg_count);
     krt_arg *args = self->args;
     for (size_t i = 0; i < self->step_count; i++) {
         self->steps[i] = (krt_step){steps[i].kernel, steps[i].range, args, steps[i].count};
@@ -213,9 +215,6 @@ krt_status krt_repeat_steps(krt_passes *passes, const krt_step *steps, size_t co
         add_to_totals(steps->kernel->current, &self.copies, self.profile);
     release_arrays(self.arrays, self.array_count);
     free(self.steps);
-    free(self.args);
-    free(self.arrays);
-    free(self.uses);
 
     /* The cancel is used up, so the same krt_passes can go on. */
     __atomic_store_n(&passes->cancelled_, false, __ATOMIC_RELAXED);

@@ -3,10 +3,10 @@
 #include "errors.h"
 #include "log.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
-#include <unistd.h>
 
 #define SPACES " \t\r\n"
 
@@ -167,8 +167,8 @@ static krt_status place_cache(void)
     const char *home = secure_getenv("HOME");
     char *placed = NULL;
     if (chosen && chosen[0] != '/') {
-        char *current = getcwd(NULL, 0);
-        placed = krt_format("%s/%s", current ? current : ".", chosen);
+        char *current = realpath(".", NULL);
+        placed = current || errno != ENOMEM ? krt_format("%s/%s", current ? current : ".", chosen) : NULL;
         free(current);
     } else if (!chosen && caches && caches[0] == '/') {
         placed = krt_format("%s/krt", caches);

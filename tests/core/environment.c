@@ -37,7 +37,8 @@ static void exceed_each_limit(const char *notes_name)
 {
     static int data[4][1 << 18];
     FILE *notes = fopen(scratch_path(notes_name), "we");
-    assert_non_null(notes);
+    if (!notes)
+        abort();
     krt_kernel *take = NULL;
     krt_buffer *buffer = NULL;
     const struct {
@@ -218,7 +219,8 @@ TEST(the_trace_never_goes_to_a_file_that_took_its_descriptor)
     const int number = open(own, O_RDWR | O_CLOEXEC);
     assert_int_equal(close(number), 0);
     assert_non_null(krt_device_info(NULL));
-    assert_int_equal(dup2(open(own, O_RDWR | O_CLOEXEC), number), number);
+    const int reopened = open(own, O_RDWR | O_CLOEXEC);
+    assert_true(number >= 0 && reopened >= 0 && dup2(reopened, number) == number);
     trace_one_run();
     char *contents = read_notes("own");
     assert_string_equal(contents, "the application's");
