@@ -91,9 +91,11 @@ TEST(memory_is_pinned_only_when_it_pays_and_only_so_much)
 
 TEST(runs_work_where_nothing_can_be_pinned)
 {
-    register_fake("fail=clEnqueueMapBuffer:-12");
+    register_fake("inert=1,fail=clEnqueueMapBuffer:-12");
+    krt_kernel *kernel = kernel_from(idle, "idle");
     for (int run = 0; run < 5; run++)
-        run_somewhere();
+        run_on_bytes(kernel, MIB);
+    assert_int_equal(fake_cl_count("bytes_read"), 5 * MIB);
     assert_true(fake_cl_count("faults") > 0);
     assert_int_equal(fake_cl_count("pinned_buffers"), 0);
 }
@@ -155,7 +157,7 @@ static long group_items_for(const char *source, krt_range range)
 
 TEST(awkward_ranges_get_full_groups_unless_the_kernel_could_tell)
 {
-    register_fake("");
+    register_fake("inert=1");
     const char *plain = "int lane(void) { return get_local_id(0); }\n"
                         "kernel void other(global int *a) { local int b[1]; b[0] = lane(); *a = b[0]; }\n"
                         "kernel void k(global int *a) { if (get_global_id(0) == get_global_size(0)) *a = 1; }";

@@ -94,18 +94,18 @@ static void check_faults(const char *settings)
 
 TEST(a_fault_names_the_kernel_and_withholds_its_results)
 {
-    check_faults("");
+    check_faults("inert=1");
 }
 
 TEST(a_fault_is_caught_where_launches_have_no_events)
 {
-    check_faults("suffix=NV");
+    check_faults("inert=1,suffix=NV");
 }
 
 TEST(a_fault_in_a_job_names_the_pending_kernels)
 {
     krt_buffer *buffer = NULL;
-    assert_ok(krt_buffer_create(only_the_fake(""), 64, NULL, &buffer));
+    assert_ok(krt_buffer_create(only_the_fake("inert=1"), 64, NULL, &buffer));
     krt_kernel *first = kernel_from(fill, "fill");
     krt_kernel *second = kernel_from("kernel void clear(global int *a) { *a = 0; }", "clear");
     const krt_step steps[] = {{first, krt_range1(16), krt_args(krt_buf(buffer))},
