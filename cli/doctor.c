@@ -53,11 +53,16 @@ static void split_off_fix(trial *self)
     self->fix = last ? last + 2 : "";
 }
 
-static int run_trial(trial *self, size_t index)
+/* The child starts only this device's backend, or another's hanging driver would use up its time. */
+static int run_trial(const trials *all, trial *self)
 {
+    size_t index = 0;
+    for (const trial *earlier = all->list; earlier < self; earlier++)
+        index += strcmp(earlier->info->backend, self->info->backend) == 0;
     char number[24];
     snprintf(number, sizeof number, "%zu", index);
-    const char *const arguments[] = {"/proc/self/exe", TRIAL_COMMAND, number, self->info->name, NULL};
+    const char *const arguments[] = {"/proc/self/exe", TRIAL_COMMAND,       number,
+                                     self->info->name, self->info->backend, NULL};
     krt_child_result child;
     const int error = krt_child_run(arguments, NULL, krt_deadline_in_ms(TRIAL_SECONDS * 1000), &child);
     const char *verdict = memmem(krt_text_string(&child.output), child.output.length, TRIAL_MARK, strlen(TRIAL_MARK));
@@ -164,7 +169,7 @@ int command_doctor(int argc, char **argv)
     int status = 0;
     for (size_t i = 0; i < all.count && status == 0; i++) {
         all.list[i].info = krt_device_info(devices[i]);
-        status = run_trial(&all.list[i], i);
+        status = run_trial(&all, &all.list[i]);
     }
     if (status == 0)
         status = report(&all, json);

@@ -42,8 +42,11 @@ int command_try_device(int argc, char **argv)
 {
     krt_device *const *devices;
     size_t count;
-    if (argc != 3)
+    if (argc != 4)
         return fail_usage(TRIAL_COMMAND " is a part of krt doctor");
+    if (setenv("KRT_BACKEND", argv[3], 1) != 0)
+        return fail("out of memory");
+    unsetenv("KRT_DEVICE");
     const size_t index = strtoul(argv[1], NULL, 10);
     const char *problem = "the list of devices changed while it was being tried; run krt doctor again";
     if (krt_devices(&devices, &count) != KRT_OK)

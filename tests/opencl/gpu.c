@@ -8,6 +8,13 @@
 
 #define TEST(name) static void name(__attribute__((unused)) void **state)
 
+/* Sanitizers make each byte dear. An eighth of the size still goes round the smaller rings. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+#define SHRINK_BITS 3
+#else
+#define SHRINK_BITS 0
+#endif
+
 static krt_kernel *kernel_from(const char *source)
 {
     krt_kernel *kernel = NULL;
@@ -64,8 +71,8 @@ TEST(arrays_of_any_size_survive_the_trip)
 {
     krt_kernel *kernel = kernel_from(mix);
     unsigned seed = 1;
-    for (int bits = 15; bits <= 24; bits++)
-        for (int round = 0; round < (bits < 22 ? 6 : 2); round++)
+    for (int bits = 15; bits <= 24 - SHRINK_BITS; bits++)
+        for (int round = 0; round < (bits < 22 - SHRINK_BITS ? 6 : 2); round++)
             assert_true(survives_trip(kernel, &seed, bits));
     krt_kernel_release(kernel);
 }
@@ -75,7 +82,7 @@ static void *make_trips(void *seed)
     krt_kernel *kernel = NULL;
     bool right = krt_kernel_create(NULL, mix, "k", &kernel) == KRT_OK;
     for (int round = 0; round < 6 && right; round++)
-        right = survives_trip(kernel, seed, 20);
+        right = survives_trip(kernel, seed, 20 - SHRINK_BITS);
     krt_kernel_release(kernel);
     return right ? seed : NULL;
 }
@@ -99,7 +106,7 @@ TEST(threads_keep_their_arrays_apart)
 
 TEST(a_buffer_larger_than_the_pinned_memory_is_written_and_read_whole)
 {
-    const size_t bytes = (70 << 20) + 3;
+    const size_t bytes = (70 << (20 - SHRINK_BITS)) + 3;
     unsigned char *there = malloc(bytes);
     unsigned char *back = calloc(1, bytes);
     for (size_t i = 0; i < bytes; i++)
