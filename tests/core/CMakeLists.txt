@@ -38,3 +38,6 @@ add_library(krt_header_test OBJECT header.c)
 target_link_libraries(krt_header_test PRIVATE krt)
 find_program(KRT_TEST_CLANG NAMES clang-19 clang REQUIRED)
 krt_add_test(core_header COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/header.sh ${CMAKE_C_COMPILER} ${KRT_TEST_CLANG})
+
+krt_add_test(core_without_checker
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/without_checker.sh ${CMAKE_LIBRARY_OUTPUT_DIRECTORY} $<TARGET_FILE:krt_cli>)

@@ -2,6 +2,7 @@
 #include "common.h"
 
 #include <malloc.h>
+#include <pthread.h>
 #include <stdio.h>
 
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -135,6 +136,34 @@ TEST(failed_allocations_cost_nothing)
     assert_int_equal(largest_buffer(), before);
 }
 
+static void *run_large(void *kernel)
+{
+    enum {
+        COUNT = 1 << 20
+    };
+    int *data = calloc(COUNT, sizeof *data);
+    krt_status status = KRT_OK;
+    for (int round = 0; round < 10 && status == KRT_OK; round++)
+        status = krt_run(kernel, krt_range1(1), krt_array(data, COUNT));
+    free(data);
+    return status == KRT_OK ? kernel : NULL;
+}
+
+TEST(runs_that_do_not_fit_together_take_turns)
+{
+    use_fake_gpu("inert=1,memory=6000000");
+    setenv("KRT_BACKEND", "opencl", 1);
+    krt_kernel *bump = create_bump();
+    pthread_t threads[4];
+    void *results[COUNT_OF(threads)];
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        assert_int_equal(pthread_create(&threads[i], NULL, run_large, bump), 0);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        pthread_join(threads[i], &results[i]);
+    for (size_t i = 0; i < COUNT_OF(threads); i++)
+        assert_non_null(results[i]);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +174,7 @@ int main(void)
         cmocka_unit_test(a_lack_of_memory_is_never_called_a_compile_error),
         cmocka_unit_test(limits_can_be_asked_before_anything_is_opened),
         cmocka_unit_test(failed_allocations_cost_nothing),
+        cmocka_unit_test(runs_that_do_not_fit_together_take_turns),
     };
     return run_isolated_tests(tests);
 }
