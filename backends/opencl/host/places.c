@@ -19,7 +19,7 @@ typedef struct place {
 /* A log goes mostly forward, so this starts from the place before. */
 static void find_place(const char *text, unsigned long raw_line, place *here)
 {
-    if (!here->at || raw_line < here->raw_line)
+    if (raw_line < here->raw_line)
         *here = (place){text, 1, 1, NULL};
     for (const char *end; here->raw_line < raw_line && (end = strchr(here->at, '\n')); here->at = end + 1) {
         here->raw_line++;
@@ -48,7 +48,7 @@ static void add_file(const char *quoted, krt_text *text)
 
 void ocl_add_log(const krt_source *source, const char *log, krt_text *text)
 {
-    place here = {0};
+    place here = {source->text, 1, 1, NULL};
     for (const char *raw; (raw = strstr(log, RAW_FILE));) {
         char *rest = NULL;
         find_place(source->text, strtoul(raw + strlen(RAW_FILE), &rest, 10), &here);

@@ -46,7 +46,8 @@ static void forward_sigfpe(int number, siginfo_t *info, void *context)
     const bool is_fault = info->si_code > 0;
     const struct sigaction *application = &application_sigfpe;
     if (is_fault && on_driver_thread()) {
-        atomic_load(&driver_sigfpe)(number, info, context);
+        signal_handler *const handler = driver_sigfpe;
+        handler(number, info, context);
     } else if (application->sa_handler == SIG_IGN && !is_fault) {
         return;
     } else if (application->sa_handler == SIG_DFL || application->sa_handler == SIG_IGN) {
