@@ -94,7 +94,7 @@ test_bare_machine() {
     build_with_pkg_config "$prefix"
     refuses 'without LLVM.*install clang-19' ./vector_add
     KRT_BACKEND=opencl refuses 'rejected +opencl +KRT was built on a machine without the OpenCL headers' ./vector_add
-    says 'fix: install opencl-c-headers' cat output
+    grep -q 'fix: install opencl-c-headers' output
 }
 
 test_headers() {
