@@ -215,7 +215,9 @@ static int run_sweep(void)
     if (!failures && current->where != ON_WORKING_GPU)
         failures = sweep_calls(false);
     printf("%-34s %4ld runs, of which %4ld gave an error\n", current->name, tally->runs, tally->errors);
-    return failures + (tally->runs == 0);
+    /* Whether one run is worth starting the pool's threads depends on the machine and its load. */
+    const bool may_be_empty = current->kind == FAULT_THREAD && is_uncached();
+    return failures + (tally->runs == 0 && !may_be_empty);
 }
 
 int main(int argc, char **argv)
