@@ -30,8 +30,10 @@ foreach(backend cpu pocl)
 endforeach()
 
 krt_add_test(core_faults SOURCES faults/injector.c faults/main.c faults/scenario.c LIBRARIES krt_core_test_common)
+# With -O2 its wrappers end in tail calls. LeakSanitizer knows the dynamic linker's own allocations by malloc's caller.
 set_source_files_properties(faults/injector.c PROPERTIES
-    COMPILE_OPTIONS "-fno-sanitize=all;-fno-builtin" COMPILE_DEFINITIONS KRT_LIBRARY_DIR="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/")
+    COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fno-builtin"
+    COMPILE_DEFINITIONS KRT_LIBRARY_DIR="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/")
 
 # Built as an object too, so that the linter knows how.
 add_library(krt_header_test OBJECT header.c)
