@@ -110,8 +110,10 @@ static uint32_t drain(slot *job, uint32_t owner, uint32_t worker)
     while ((uint32_t)seen != seen >> 32) {
         const uint32_t begin = (uint32_t)seen, end = (uint32_t)(seen >> 32), left = end - begin;
         const uint32_t grain = atomic_load_explicit(&job->grain, memory_order_relaxed);
-        const uint32_t size = left / 2 < grain ? left : left / 4 > grain ? left / 4 : grain;
         const bool own = owner == worker;
+        /* A share that is still there to steal from is a costly one. */
+        const uint32_t part = left / (own ? 8 : 16);
+        const uint32_t size = left / 2 < grain ? left : part > grain ? part : grain;
         if (!atomic_compare_exchange_weak(tasks, &seen, own ? seen + size : seen - ((uint64_t)size << 32)))
             continue;
         job->task(job->context, own ? begin : end - size, own ? begin + size : end, worker);
