@@ -6,8 +6,9 @@ typedef struct {
     float x, y, z, weight;
 } point;
 
-kernel void nearest_k(global const point *queries, global const point *points, global int *nearest, int count)
+kernel void nearest_k(global const float *query_data, global const float *point_data, global int *nearest, int count)
 {
+    global const point *queries = (global const point *)query_data, *points = (global const point *)point_data;
     int id = get_global_id(0), which[K];
     float best[K];
     point q = queries[id];

@@ -4,13 +4,13 @@ typedef struct {
     float position[3], velocity[3], color[4], age, size, history[8];
 } spark;
 
-kernel void big_records(global const spark *before, global spark *after, float dt)
+kernel void big_records(global const float *before, global float *after, float dt)
 {
-    spark s = before[get_global_id(0)];
+    spark s = ((global const spark *)before)[get_global_id(0)];
     for (int axis = 0; axis < 3; axis++)
         s.position[axis] += dt * s.velocity[axis];
     s.age += dt;
     if (s.age > 1)
         s.color[3] = 0;
-    after[get_global_id(0)] = s;
+    ((global spark *)after)[get_global_id(0)] = s;
 }
