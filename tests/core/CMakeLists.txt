@@ -30,6 +30,7 @@ foreach(backend cpu pocl)
 endforeach()
 
 krt_add_test(core_faults SOURCES faults/injector.c faults/main.c faults/scenario.c LIBRARIES krt_core_test_common)
+set_tests_properties(core_faults PROPERTIES COST 100) # The longest starts first.
 # With -O2 its wrappers end in tail calls. LeakSanitizer knows the dynamic linker's own allocations by malloc's caller.
 set_source_files_properties(faults/injector.c PROPERTIES
     COMPILE_OPTIONS "-O2;-fno-sanitize=all;-fno-builtin"
