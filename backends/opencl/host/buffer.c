@@ -3,6 +3,9 @@
 
 #include <stdlib.h>
 
+/* With NVIDIA's driver, a fill of 2^31 patterns does not finish. */
+#define MAX_FILL_PATTERNS ((size_t)1 << 30)
+
 static bool can_fill(const ocl_device *device)
 {
     return device->facts->version >= 12 && cl.clEnqueueFillBuffer;
@@ -11,9 +14,11 @@ static bool can_fill(const ocl_device *device)
 static void enqueue_fill(ocl_work *work, cl_mem buffer, size_t offset, size_t bytes, const void *pattern,
                          size_t pattern_bytes)
 {
-    if (!work->code)
-        ocl_work_note(work, cl.clEnqueueFillBuffer(work->queue->handle, buffer, pattern, pattern_bytes, offset, bytes,
-                                                   0, NULL, ocl_work_next_event(work)));
+    const size_t most = MAX_FILL_PATTERNS * pattern_bytes;
+    for (size_t done = 0; done < bytes && !work->code; done += most)
+        ocl_work_note(work, cl.clEnqueueFillBuffer(work->queue->handle, buffer, pattern, pattern_bytes, offset + done,
+                                                   bytes - done < most ? bytes - done : most, 0, NULL,
+                                                   ocl_work_next_event(work)));
 }
 
 static void enqueue_zeros(ocl_work *work, cl_mem buffer, size_t bytes)
