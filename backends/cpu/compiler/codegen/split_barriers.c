@@ -39,6 +39,7 @@ typedef struct splitter {
     pointer_list barriers;
     bool items_leave_early; /* Some may return while others go on to a barrier, which GPUs allow. */
     uint64_t alive_offset;
+    uint32_t carried_spaces; /* A bit for each address space whose pointers can cross a barrier in memory. */
 } splitter;
 
 typedef struct region {
@@ -315,6 +316,36 @@ static void enter(region *r, LLVMBasicBlockRef body, bool is_first)
     LLVMBuildRetVoid(u->builder);
 }
 
+/* A pointer that comes out of memory may be one that an earlier region derived from a parameter, which LLVM cannot see.
+ */
+static void allow_carried_pointers(const splitter *p, LLVMValueRef function)
+{
+    for (uint32_t i = 0; i < LLVMCountParams(function); i++) {
+        LLVMValueRef parameter = LLVMGetParam(function, i);
+        if (i != CONTEXT_STATE_IN && i != CONTEXT_STATE_OUT && has_kind(LLVMTypeOf(parameter), LLVMPointerTypeKind) &&
+            (p->carried_spaces >> space_of(parameter) & 1))
+            remove_attribute(function, i + 1, "noalias");
+    }
+}
+
+static uint32_t find_carried_spaces(const splitter *p)
+{
+    const flow *f = p->s->flow;
+    uint32_t spaces = 0;
+    for (uint32_t i = f->nodes[0].first_value; i < f->value_count; i++) {
+        LLVMValueRef value = f->values[i];
+        const bool kept = p->values[i].how == KEPT_FOR_GROUP || p->values[i].how == KEPT_PER_ITEM;
+        if (!kept && !LLVMIsALoadInst(value) && !LLVMIsAIntToPtrInst(value))
+            continue;
+        for (uint32_t c = 0; c < component_count(LLVMTypeOf(value)); c++) {
+            LLVMTypeRef type = component_type(LLVMTypeOf(value), c);
+            if (has_kind(type, LLVMPointerTypeKind))
+                spaces |= 1u << LLVMGetPointerAddressSpace(type);
+        }
+    }
+    return spaces;
+}
+
 static LLVMValueRef build_region(const splitter *p, LLVMValueRef first)
 {
     unit *u = p->u;
@@ -330,6 +361,7 @@ static LLVMValueRef build_region(const splitter *p, LLVMValueRef first)
                 .tails = ARENA_NEW(&scratch, LLVMBasicBlockRef, f->node_count)};
     LLVMSetLinkage(r.function, LLVMExternalLinkage);
     mark_disjoint_arguments(u, r.function);
+    allow_carried_pointers(p, r.function);
     LLVMGetParams(r.function, r.copies);
     position_at_start(u, r.function);
     enter(&r, copy_from(&r, first), first == first_instruction(f->function));
@@ -362,6 +394,7 @@ void split_barriers(unit *u, kernel *k)
             keep(&p, f->values[i]);
         }
     }
+    p.carried_spaces = find_carried_spaces(&p);
     if (p.items_leave_early)
         p.alive_offset = reserve_item_bytes(k, sizeof(uint32_t), sizeof(uint32_t));
 
