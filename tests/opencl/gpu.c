@@ -166,6 +166,32 @@ TEST(kept_slices_see_what_the_whole_buffer_was_given)
     krt_kernel_release(kernel);
 }
 
+static void assert_bytes_at(krt_buffer *buffer, size_t offset, const char expected[4])
+{
+    char found[4];
+    assert_ok(krt_buffer_read(buffer, offset, sizeof found, found));
+    assert_memory_equal(found, expected, sizeof found);
+}
+
+TEST(the_largest_buffer_is_filled_to_its_end)
+{
+    const krt_info *info = krt_device_info(NULL);
+    const uint64_t share = info->global_memory_bytes / 4;
+    const size_t end = (size_t)((info->max_alloc_bytes < share ? info->max_alloc_bytes : share) >> SHRINK_BITS) / 8 * 8;
+    krt_buffer *buffer = NULL;
+    assert_ok(krt_buffer_create(NULL, end, NULL, &buffer));
+    assert_bytes_at(buffer, end - 4, "\0\0\0\0");
+    assert_ok(krt_buffer_fill(buffer, 1, end - 2, "x", 1));
+    assert_bytes_at(buffer, 0, "\0xxx");
+    for (size_t offset = 4; offset < end - 4; offset *= 2)
+        assert_bytes_at(buffer, offset - 2, "xxxx");
+    assert_bytes_at(buffer, end - 4, "xxx\0");
+    assert_ok(krt_buffer_fill(buffer, end - 10002, 10000, "ab", 2));
+    assert_bytes_at(buffer, end - 10004, "xxab");
+    assert_bytes_at(buffer, end - 4, "abx\0");
+    krt_buffer_release(buffer);
+}
+
 /* ---- Ranges ---- */
 
 /* Each work-item counts itself in its own cell, and the last reports the range. Any other would hit the spare cell. */
@@ -284,6 +310,7 @@ int main(int argc, char **argv)
         cmocka_unit_test(a_buffer_larger_than_the_pinned_memory_is_written_and_read_whole),
         cmocka_unit_test(many_small_arrays_go_in_one_call),
         cmocka_unit_test(kept_slices_see_what_the_whole_buffer_was_given),
+        cmocka_unit_test(the_largest_buffer_is_filled_to_its_end),
         cmocka_unit_test(awkward_ranges_look_as_the_caller_gave_them),
         cmocka_unit_test(offsets_may_pass_32_bits),
         cmocka_unit_test(a_kernel_that_sees_its_groups_is_never_padded),

@@ -2,40 +2,46 @@
 #include "backends/opencl/host/work.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* With NVIDIA's driver, a fill of 2^31 patterns does not finish. */
-#define MAX_FILL_PATTERNS ((size_t)1 << 30)
+/* NVIDIA's driver hangs or faults on a fill that reaches 2^31 patterns into a buffer. */
+#define FILL_REACH ((size_t)1 << 30)
 
-static bool can_fill(const ocl_device *device)
-{
-    return device->facts->version >= 12 && cl.clEnqueueFillBuffer;
-}
+enum {
+    SEED_BYTES = 4096
+};
 
-static void enqueue_fill(ocl_work *work, cl_mem buffer, size_t offset, size_t bytes, const void *pattern,
+/*
+ * What the driver cannot fill is copied from what is already filled. That also serves OpenCL 1.1, which has no fill.
+ * `seed` repeats a pattern, and must last until the wait.
+ */
+static void enqueue_fill(ocl_work *work, cl_mem buffer, size_t offset, size_t bytes, const char seed[SEED_BYTES],
                          size_t pattern_bytes)
 {
-    const size_t most = MAX_FILL_PATTERNS * pattern_bytes;
-    for (size_t done = 0; done < bytes && !work->code; done += most)
-        ocl_work_note(work, cl.clEnqueueFillBuffer(work->queue->handle, buffer, pattern, pattern_bytes, offset + done,
-                                                   bytes - done < most ? bytes - done : most, 0, NULL,
-                                                   ocl_work_next_event(work)));
+    const bool can_fill = work->device->facts->version >= 12 && cl.clEnqueueFillBuffer;
+    const size_t reach = can_fill && offset < FILL_REACH ? FILL_REACH - offset : 0;
+    size_t done = (bytes < reach ? bytes : reach) / pattern_bytes * pattern_bytes;
+    if (work->code)
+        return;
+    if (done) {
+        ocl_work_note(work, cl.clEnqueueFillBuffer(work->queue->handle, buffer, seed, pattern_bytes, offset, done, 0,
+                                                   NULL, ocl_work_next_event(work)));
+    } else {
+        done = bytes < SEED_BYTES ? bytes : SEED_BYTES;
+        ocl_work_upload(work, buffer, offset, done, seed);
+    }
+    for (; done < bytes; done *= 2)
+        ocl_work_copy(work, buffer, offset + done, done < bytes - done ? done : bytes - done, buffer, offset);
 }
 
 static void enqueue_zeros(ocl_work *work, cl_mem buffer, size_t bytes)
 {
-    static const char zeros[4096];
+    static const char zeros[SEED_BYTES];
     const size_t wide = 16;
-    size_t done = 0;
-    if (can_fill(work->device) && bytes > sizeof zeros) {
-        done = bytes - bytes % wide;
-        enqueue_fill(work, buffer, 0, done, zeros, wide);
-    }
-    const size_t seed = bytes - done < sizeof zeros ? bytes - done : sizeof zeros;
-    if (seed)
-        ocl_work_upload(work, buffer, done, seed, zeros);
-    /* OpenCL 1.1 has no fill, so what is already zero is doubled. */
-    for (done += seed; done < bytes; done *= 2)
-        ocl_work_copy(work, buffer, done, done < bytes - done ? done : bytes - done, buffer, 0);
+    if (bytes > sizeof zeros)
+        enqueue_fill(work, buffer, 0, bytes, zeros, wide);
+    else
+        ocl_work_upload(work, buffer, 0, bytes, zeros);
 }
 
 static cl_int allocate(ocl_work *work, ocl_buffer *buffer, const void *initial)
@@ -147,9 +153,13 @@ krt_status ocl_fill(void *device, void *buffer, size_t offset, size_t bytes, con
 {
     (void)done;
     ocl_work work;
-    const krt_status status = can_fill(device) ? ocl_work_begin(&work, device) : KRT_ERROR_UNSUPPORTED;
+    const krt_status status = ocl_work_begin(&work, device);
     if (status)
         return status;
-    enqueue_fill(&work, handle_of(buffer), offset, bytes, pattern, pattern_bytes);
+    char seed[SEED_BYTES];
+    memcpy(seed, pattern, pattern_bytes);
+    for (size_t filled = pattern_bytes; filled < sizeof seed; filled *= 2)
+        memcpy(seed + filled, seed, filled);
+    enqueue_fill(&work, handle_of(buffer), offset, bytes, seed, pattern_bytes);
     return finish(&work, "filling a buffer", bytes);
 }

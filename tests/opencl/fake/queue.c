@@ -192,6 +192,8 @@ cl_int clEnqueueFillBuffer(cl_command_queue queue, cl_mem buffer, const void *pa
     FAKE_ENTER();
     if (period == 0 || period > MAX_PATTERN || (period & (period - 1)) || offset % period || size % period)
         return CL_INVALID_VALUE;
+    if (strcmp(fake.suffix, "NV") == 0 && (offset + size) / period > INT32_MAX)
+        return CL_INVALID_COMMAND_QUEUE;
     const cl_int status = use(buffer, offset, size);
     if (status)
         return status;
