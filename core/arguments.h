@@ -16,7 +16,7 @@ typedef union scalar {
 
 /*
  * The caller gives each array room for one item per argument.
- * Until its buffer is locked, a memory's `buffer` is the krt_buffer and not yet the backend's.
+ * Until `has_handles`, a memory's `buffer` is the krt_buffer and not yet the backend's.
  */
 typedef struct bound_arguments {
     instance *kernel;
@@ -27,6 +27,7 @@ typedef struct bound_arguments {
     scalar *scalars;
     bool is_local_fixed;
     bool has_buffers;
+    bool has_handles;
     bool needs_private_copies; /* Const host memory meets a parameter that is not const. */
     uint64_t host_bytes;
     uint64_t local_bytes;

@@ -33,13 +33,15 @@ static void note_name(chain *self, const char *name)
         self->names[self->name_count++] = name;
 }
 
-krt_status chain_run(chain *self, const krt_step *step, krt_profile *profile)
+krt_status chain_run(chain *self, const krt_step *step, bound_arguments *bound, krt_profile *profile)
 {
     instance *kernel = step->kernel->current;
     if (kernel->device == self->device && kernel->origin) {
         setback why = SETBACK_NONE;
         note_name(self, kernel->name);
-        const krt_status status = act_on(kernel, step, submit_link, &self->done, &why);
+        const krt_status status = bound && bound->kernel == kernel
+                                      ? name_failure(kernel, submit_link(bound, &self->done, &why))
+                                      : act_on(kernel, step, submit_link, &self->done, &why);
         if (why == SETBACK_NONE)
             return status;
     }

@@ -20,8 +20,11 @@ krt_device *chain_device(const krt_step *step);
 /* Locks the buffers there. If that fails it stays closed, and the runs meet the cause one by one. */
 void chain_open(chain *self, krt_device *device, const buffer_use *uses, size_t count);
 
-/* Adds a link. Where the chain is closed or the device will not take one, closes it and runs the step by itself. */
-krt_status chain_run(chain *self, const krt_step *step, krt_profile *profile);
+/*
+ * Adds a link. Where the chain is closed or the device will not take one, closes it and runs the step by itself.
+ * `bound` is NULL, or from bind_ahead and used in no other chain. It spares time between two calls of the driver.
+ */
+krt_status chain_run(chain *self, const krt_step *step, bound_arguments *bound, krt_profile *profile);
 
 krt_status chain_wait(chain *self);
 

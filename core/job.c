@@ -18,12 +18,16 @@ enum {
     /* Others get at a chain's buffers only when it ends. */
     MAX_CHAIN_ORDERS = 2048,
     MAX_CHAIN_BUFFERS = 2 * KRT_MAX_PARAMS,
+    CACHE_LINE_BYTES = 64,
+    MAX_PREFETCH_BYTES = 2048,
 };
 
-/* One block: the arguments are followed by the uses of buffers, and then by what krt_bytes pointed at. */
+/* One block: the arguments are followed by the uses of buffers, by what krt_bytes pointed at, and by `bound`. */
 typedef struct order {
     STAILQ_ENTRY(order) link;
     krt_step step;
+    bound_arguments *bound; /* May be NULL. */
+    size_t bytes;
     turn turn;
     krt_arg args[];
 } order;
@@ -166,6 +170,13 @@ static void retire(stretch *self)
     }
 }
 
+/* Another core wrote it. `bytes` is a guess, since reading its own size would be the wait that this avoids. */
+static void prefetch_order(const order *next, size_t bytes)
+{
+    for (size_t offset = 0; next && offset < bytes && offset < MAX_PREFETCH_BYTES; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)next + offset, 1);
+}
+
 /* Runs the first order, and as many more as can share its chain. Starts and ends with the state lock held. */
 static void run_stretch(krt_job *job, stretch *self)
 {
@@ -182,7 +193,8 @@ static void run_stretch(krt_job *job, stretch *self)
         chain_open(&self->links, device, self->uses, use_count);
     krt_status status = KRT_OK;
     while (next && !is_skipped) {
-        status = chain_run(&self->links, &next->step, is_profiling() ? &job->profile : NULL);
+        prefetch_order(STAILQ_NEXT(next, link), next->bytes);
+        status = chain_run(&self->links, &next->step, next->bound, is_profiling() ? &job->profile : NULL);
         if (status != KRT_OK)
             break;
         next = STAILQ_NEXT(next, link);
@@ -226,6 +238,8 @@ static order *copy_step(const krt_step *step)
     size_t bytes = fixed_bytes;
     for (size_t i = 0; i < step->count; i++)
         bytes += step->args[i].kind == KRT_ARG_BYTES ? padded(step->args[i].size) : 0;
+    const bool is_link = chain_device(step) != NULL;
+    bytes += is_link ? binding_room(step) : 0;
     order *copy = malloc(bytes);
     if (!copy)
         return NULL;
@@ -239,6 +253,8 @@ static order *copy_step(const krt_step *step)
         }
     }
     copy->step = (krt_step){step->kernel, step->range, copy->args, step->count};
+    copy->bound = is_link ? bind_ahead(&copy->step, values) : NULL;
+    copy->bytes = bytes;
     buffer_use *uses = (buffer_use *)(copy->args + step->count);
     copy->turn = (turn){.uses = uses, .count = add_uses(uses, 0, step), .on_ready = post_if_ready};
     kernel_retain(step->kernel);

@@ -24,6 +24,7 @@ typedef struct repetition {
     staged_array *arrays;
     size_t array_count;
     buffer_use *uses;
+    bound_arguments **bound; /* For each step, in even and in odd passes. One is NULL if it differs in each pass. */
     krt_profile *profile;
     krt_profile copies; /* Of the staged arrays. They count toward the first step's kernel. */
 } repetition;
@@ -80,6 +81,7 @@ static krt_status check_steps(repetition *self)
 
 static krt_status copy_steps(repetition *self, const krt_step *steps)
 {
+    size_t binding_bytes = 0;
     for (size_t i = 0; i < self->step_count; i++) {
         if (!steps[i].kernel || (!steps[i].args && steps[i].count))
             return fail(KRT_ERROR_INVALID_ARGUMENT, "step %zu: `%s` is NULL; pass a valid one", i + 1,
@@ -87,15 +89,18 @@ static krt_status copy_steps(repetition *self, const krt_step *steps)
         if (steps[i].count > KRT_MAX_PARAMS)
             return refuse_too_many_arguments(steps[i].count);
         self->arg_count += steps[i].count;
+        binding_bytes += 2 * binding_room(&steps[i]);
     }
     /* The swap may name one buffer that no argument does. */
-    self->steps = calloc(1, self->step_count * sizeof *self->steps + sizeof *self->uses +
+    self->steps = calloc(1, self->step_count * (sizeof *self->steps + 2 * sizeof(bound_arguments *)) + binding_bytes +
+                                sizeof *self->uses +
                                 self->arg_count * (sizeof *self->args + sizeof *self->arrays + sizeof *self->uses));
     if (!self->steps)
         return fail_no_memory();
     self->args = (krt_arg *)(self->steps + self->step_count);
     self->arrays = (staged_array *)(self->args + self->arg_count);
     self->uses = (buffer_use *)(self->arrays + self->arg_count);
+    self->bound = (bound_arguments **)(self->uses + self->arg_count + 1);
     krt_arg *args = self->args;
     for (size_t i = 0; i < self->step_count; i++) {
         self->steps[i] = (krt_step){steps[i].kernel, steps[i].range, args, steps[i].count};
@@ -134,13 +139,28 @@ static krt_status stage(repetition *self)
     return may_go_elsewhere ? KRT_OK : status;
 }
 
+static void bind_steps(const repetition *self)
+{
+    char *room = (char *)(self->bound + 2 * self->step_count);
+    for (size_t i = 0; i < 2 * self->step_count; i++) {
+        const krt_step *step = &self->steps[i / 2];
+        bool is_numbered = false;
+        for (size_t j = 0; j < step->count; j++)
+            is_numbered |= step->args[j].kind == KRT_ARG_PASS;
+        krt_arg args[step->count + 1];
+        const krt_step in_pass = step_in_pass(self->passes, step, i % 2, args);
+        self->bound[i] = is_numbered ? NULL : bind_ahead(&in_pass, room);
+        room += binding_room(step);
+    }
+}
+
 static krt_status run_pass(const repetition *self, chain *links, uint64_t pass)
 {
     krt_status status = KRT_OK;
     for (size_t i = 0; i < self->step_count && status == KRT_OK; i++) {
         krt_arg args[self->steps[i].count + 1];
         const krt_step step = step_in_pass(self->passes, &self->steps[i], pass, args);
-        status = chain_run(links, &step, self->profile);
+        status = chain_run(links, &step, self->bound[2 * i + pass % 2], self->profile);
     }
     return status;
 }
@@ -189,8 +209,10 @@ static krt_status run_in_turn(const repetition *self)
 
     chain links = {0};
     turn_take(&place);
-    if (is_chain)
+    if (is_chain) {
+        bind_steps(self);
         chain_open(&links, self->device, self->uses, place.count);
+    }
     const krt_status status = chain_close(&links, run_passes(self, &links));
     turn_leave(&place);
     return status;

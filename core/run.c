@@ -15,6 +15,13 @@ typedef struct attempt {
     bool is_lasting_move; /* The kernel stays on the device that takes this run. */
 } attempt;
 
+static krt_status bind_step(const krt_step *step, bound_arguments *bound, setback *why)
+{
+    const krt_status status =
+        settle_range(bound->kernel->device, bound->signature, &bound->launch.range, &bound->is_local_fixed);
+    return status == KRT_OK ? bind_arguments(step->args, bound, why) : status;
+}
+
 static inline krt_status bind_and_act(instance *kernel, const krt_signature *signature, const krt_step *step,
                                       run_action *action, void *context, setback *why)
 {
@@ -31,9 +38,7 @@ static inline krt_status bind_and_act(instance *kernel, const krt_signature *sig
                              .memories = memories,
                              .scalars = scalars};
 
-    krt_status status = settle_range(kernel->device, signature, &bound.launch.range, &bound.is_local_fixed);
-    if (status == KRT_OK)
-        status = bind_arguments(step->args, &bound, why);
+    const krt_status status = bind_step(step, &bound, why);
     return status != KRT_OK || is_empty_range(&bound.launch.range) ? status : action(&bound, context, why);
 }
 
@@ -48,11 +53,35 @@ static krt_status act_on_function(instance *kernel, const krt_step *step, run_ac
     return bind_and_act(kernel, &signature, step, action, context, why);
 }
 
+krt_status name_failure(const instance *kernel, krt_status status)
+{
+    return status == KRT_OK ? KRT_OK : fail(status, "kernel %s: %s", kernel->name, krt_last_error());
+}
+
 krt_status act_on(instance *kernel, const krt_step *step, run_action *action, void *context, setback *why)
 {
     const krt_status status = kernel->origin ? bind_and_act(kernel, &kernel->signature, step, action, context, why)
                                              : act_on_function(kernel, step, action, context, why);
-    return status == KRT_OK ? KRT_OK : fail(status, "kernel %s: %s", kernel->name, krt_last_error());
+    return name_failure(kernel, status);
+}
+
+size_t binding_room(const krt_step *step)
+{
+    return sizeof(bound_arguments) + step->count * (sizeof(krt_binding) + sizeof(krt_memory) + sizeof(scalar));
+}
+
+bound_arguments *bind_ahead(const krt_step *step, void *room)
+{
+    instance *kernel = step->kernel->current;
+    bound_arguments *bound = room;
+    *bound = (bound_arguments){.kernel = kernel, .signature = &kernel->signature, .launch.range = step->range};
+    bound->bindings = (krt_binding *)(bound + 1);
+    bound->memories = (krt_memory *)(bound->bindings + step->count);
+    bound->scalars = (scalar *)(bound->memories + step->count);
+    setback why = SETBACK_NONE;
+    const bool is_bound =
+        kernel->origin && step->count == kernel->signature.param_count && bind_step(step, bound, &why) == KRT_OK;
+    return is_bound && !is_empty_range(&bound->launch.range) ? bound : NULL;
 }
 
 static krt_status try_instance(const attempt *self, instance *there, setback *why)

@@ -11,6 +11,16 @@ typedef krt_status run_action(bound_arguments *bound, void *context, setback *wh
 /* Checks the step against one instance and acts on it. A failure's message starts with the kernel's name. */
 krt_status act_on(instance *kernel, const krt_step *step, run_action *action, void *context, setback *why);
 
+/* Puts the kernel's name before the message of a failure. */
+krt_status name_failure(const instance *kernel, krt_status status);
+
+/*
+ * Binds a step that has passed check_step to its kernel's present instance, in binding_room bytes. The result may point
+ * at the step's values. NULL if there is nothing to launch there.
+ */
+bound_arguments *bind_ahead(const krt_step *step, void *room);
+size_t binding_room(const krt_step *step);
+
 /* Runs it wherever its kernel may go, without joining any line. Adds to `profile` unless that is NULL. */
 krt_status run_step(const krt_step *step, krt_profile *profile);
 

@@ -72,6 +72,17 @@ static krt_status launch_on_private_copies(submission *work)
     return status;
 }
 
+/* A run whose data is all in place takes no memory that others could miss, so it needs a turn only if it lacks some. */
+static krt_status launch_apart_from_host(submission *work)
+{
+    const bound_arguments *bound = work->bound;
+    bool is_in_place = bound->host_bytes == 0;
+    for (size_t i = 0; i < bound->launch.memory_count; i++)
+        is_in_place &= bound->memories[i].offset == 0;
+    const krt_status status = is_in_place ? launch(work) : KRT_ERROR_OUT_OF_DEVICE_MEMORY;
+    return status == KRT_ERROR_OUT_OF_DEVICE_MEMORY ? device_use_memory(bound->kernel->device, launch, work) : status;
+}
+
 static krt_status submit_locked(submission *work, setback *why)
 {
     const bound_arguments *bound = work->bound;
@@ -84,7 +95,7 @@ static krt_status submit_locked(submission *work, setback *why)
             return status;
     }
     if (status == KRT_OK && !device->info.host_memory)
-        status = device_use_memory(device, launch, work);
+        status = launch_apart_from_host(work);
     else if (status == KRT_OK)
         status = bound->needs_private_copies ? launch_on_private_copies(work) : launch(work);
     if (status == KRT_ERROR_OUT_OF_DEVICE_MEMORY)
@@ -94,9 +105,10 @@ static krt_status submit_locked(submission *work, setback *why)
 
 static void take_handles(bound_arguments *bound)
 {
-    for (size_t i = 0; i < bound->launch.memory_count; i++)
+    for (size_t i = 0; i < bound->launch.memory_count && !bound->has_handles; i++)
         if (bound->memories[i].buffer)
             bound->memories[i].buffer = ((const krt_buffer *)bound->memories[i].buffer)->handle;
+    bound->has_handles = true;
 }
 
 krt_status submit(bound_arguments *bound, void *profile, setback *why)

@@ -53,6 +53,9 @@ static krt_status open_device(void *device)
 
 cl_int ocl_take_queue(ocl_device *device, ocl_queue **queue)
 {
+    *queue = device->queues;
+    if (atomic_compare_exchange_strong(&device->queues->users, &(unsigned){0}, 1))
+        return CL_SUCCESS;
     pthread_mutex_lock(&device->lock);
     ocl_queue *best = device->queues;
     for (ocl_queue *other = best + 1; best->users && other < device->queues + OCL_MAX_QUEUES; other++)
@@ -65,11 +68,9 @@ cl_int ocl_take_queue(ocl_device *device, ocl_queue **queue)
     return code;
 }
 
-void ocl_return_queue(ocl_device *device, ocl_queue *queue)
+void ocl_return_queue(ocl_queue *queue)
 {
-    pthread_mutex_lock(&device->lock);
     queue->users--;
-    pthread_mutex_unlock(&device->lock);
 }
 
 bool ocl_take_turn(ocl_device *device)

@@ -21,7 +21,7 @@ extern const krt_host *ocl_host;
 
 typedef struct ocl_queue {
     cl_command_queue handle;
-    unsigned users;
+    atomic_uint users; /* Needs no lock to fall, or to rise from 0 in the first queue. */
 } ocl_queue;
 
 /* Device memory that serves one call after another. */
@@ -124,7 +124,7 @@ const ocl_listing *ocl_known_listing(void);
 
 /* The queue with the fewest users, so that threads do not wait for each other's kernels. */
 cl_int ocl_take_queue(ocl_device *device, ocl_queue **queue);
-void ocl_return_queue(ocl_device *device, ocl_queue *queue);
+void ocl_return_queue(ocl_queue *queue);
 
 /*
  * Lets threads enqueue small calls in turn, which spares them sleeping on the driver's own lock. It is only a courtesy:

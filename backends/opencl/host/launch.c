@@ -162,26 +162,38 @@ static uint64_t lap(run *job)
     return job->lap_start - start;
 }
 
-/* A failure of the driver is left in the work's `code`. */
-static krt_status submit(run *job)
+static bool take_whole_buffers(run *job)
 {
-    krt_completion *done = job->done;
-    job->step = PLACING;
-    job->lap_start = done->timed ? krt_now_ns() : 0;
-    place_memories(job);
-    done->timings.copy_in = lap(job);
+    for (size_t i = 0; i < job->launch->memory_count; i++) {
+        const krt_memory *memory = &job->launch->memories[i];
+        const ocl_buffer *buffer = memory->buffer;
+        if (!buffer || memory->bytes != buffer->bytes)
+            return false;
+        job->handles[i] = buffer->handle;
+        job->is_copy[i] = false;
+    }
+    return true;
+}
 
+static krt_status enqueue(run *job, uint64_t *build_ns)
+{
     begin_step(job, ENQUEUEING);
+    const krt_status status = ocl_enqueue_kernel(job->work, job->kernel, job->launch, job->handles, build_ns);
+    if (!status)
+        begin_step(job, RUNNING);
+    job->done->timings.build += *build_ns;
+    return status;
+}
+
+static krt_status enqueue_and_collect(run *job)
+{
     uint64_t build_ns = 0;
-    const krt_status status = ocl_enqueue_kernel(job->work, job->kernel, job->launch, job->handles, &build_ns);
+    const krt_status status = enqueue(job, &build_ns);
     if (status)
         return status;
-    begin_step(job, RUNNING);
-    done->timings.build += build_ns;
-    done->timings.run = done->timed ? lap(job) - build_ns : 0;
-
+    job->done->timings.run = job->done->timed ? lap(job) - build_ns : 0;
     collect_results(job);
-    done->timings.copy_out = lap(job);
+    job->done->timings.copy_out = lap(job);
     return KRT_OK;
 }
 
@@ -191,6 +203,31 @@ static bool is_small(const krt_launch *launch)
     for (size_t i = 0; i < launch->memory_count; i++)
         bytes += launch->memories[i].host ? launch->memories[i].bytes : 0;
     return bytes <= SMALL_CALL_BYTES;
+}
+
+/* A failure of the driver is left in the work's `code`. */
+static krt_status submit(run *job)
+{
+    krt_completion *done = job->done;
+    job->step = PLACING;
+    if (!done->timed && take_whole_buffers(job))
+        return enqueue(job, &(uint64_t){0});
+
+    /* A thread that must wait for its turn copies its arrays to pinned memory first, and so keeps its turn short. */
+    const bool wants_turn = done->waited && !done->timed && is_small(job->launch);
+    const bool is_contended = wants_turn && job->device->is_submitting;
+    bool has_turn = wants_turn && !is_contended && ocl_take_turn(job->device);
+    job->lap_start = done->timed ? krt_now_ns() : 0;
+    job->work->holds_uploads = is_contended;
+    place_memories(job);
+    if (is_contended) {
+        has_turn = ocl_take_turn(job->device);
+        ocl_work_send_uploads(job->work);
+    }
+    done->timings.copy_in = lap(job);
+    const krt_status status = enqueue_and_collect(job);
+    ocl_end_turn(job->device, has_turn);
+    return status;
 }
 
 static krt_status launch_and_wait(void *argument)
@@ -203,9 +240,7 @@ static krt_status launch_and_wait(void *argument)
             return status;
         job->work->frugal = frugal;
         const bool lent = ocl_lend_sigfpe(device);
-        const bool has_turn = !job->done->timed && is_small(job->launch) && ocl_take_turn(device);
         status = submit(job);
-        ocl_end_turn(device, has_turn);
         const cl_int code = ocl_work_end(job->work);
         ocl_return_sigfpe(lent);
         if (!status && !code)

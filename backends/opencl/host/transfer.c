@@ -27,6 +27,8 @@ typedef struct piece {
     void *destination; /* NULL for an upload. */
     cl_event event;    /* NULL if only the end of all commands will do. */
     size_t events_before;
+    cl_mem target; /* Of an upload that is not enqueued yet. */
+    size_t target_offset;
 } piece;
 
 struct ocl_stage {
@@ -137,6 +139,8 @@ void ocl_work_expect(ocl_work *work, size_t upload_bytes, size_t download_bytes)
 static void complete_oldest(ocl_work *work)
 {
     ocl_stage *stage = work->stage;
+    if (work->holds_uploads)
+        ocl_work_send_uploads(work);
     const piece *oldest = &stage->pieces[stage->pieces_done++ % MAX_PIECES];
     if (oldest->event)
         ocl_work_await(work, oldest->event, oldest->events_before);
@@ -173,7 +177,7 @@ static piece *add_piece(ocl_work *work, size_t bytes, void *destination)
         return NULL;
     stage->head = start + (bytes + PIECE_ALIGNMENT - 1) / PIECE_ALIGNMENT * PIECE_ALIGNMENT;
     piece *added = &stage->pieces[stage->pieces_made++ % MAX_PIECES];
-    *added = (piece){start, bytes, destination, NULL, work->events_made};
+    *added = (piece){start, bytes, destination, NULL, work->events_made, NULL, 0};
     work->in_flight = true;
     return added;
 }
@@ -197,6 +201,24 @@ static void submitted(ocl_work *work, const piece *part, cl_int code)
     ocl_work_note(work, code || part->bytes < SMALLEST_PIECE ? code : cl.clFlush(work->queue->handle));
 }
 
+static void send_upload(ocl_work *work, piece *part)
+{
+    cl_event *event = work->stage->wraps ? &part->event : ocl_work_next_event(work);
+    submitted(work, part,
+              cl.clEnqueueWriteBuffer(work->queue->handle, part->target, CL_FALSE, part->target_offset, part->bytes,
+                                      place_of(work->stage, part), 0, NULL, event));
+    part->target = NULL;
+}
+
+void ocl_work_send_uploads(ocl_work *work)
+{
+    ocl_stage *stage = work->stage;
+    work->holds_uploads = false;
+    for (size_t i = stage ? stage->pieces_done : 0; stage && i < stage->pieces_made && !work->code; i++)
+        if (stage->pieces[i % MAX_PIECES].target)
+            send_upload(work, &stage->pieces[i % MAX_PIECES]);
+}
+
 void ocl_work_upload(ocl_work *work, cl_mem to, size_t offset, size_t bytes, const void *from)
 {
     cl_command_queue queue = work->queue->handle;
@@ -208,11 +230,11 @@ void ocl_work_upload(ocl_work *work, cl_mem to, size_t offset, size_t bytes, con
         piece *part = add_piece(work, piece_bytes(stage, stage->upload_piece, bytes - done), NULL);
         if (!part)
             return;
-        char *pinned = place_of(stage, part);
-        ocl_copy_to_pinned(pinned, (const char *)from + done, part->bytes);
-        cl_event *event = stage->wraps ? &part->event : ocl_work_next_event(work);
-        submitted(work, part,
-                  cl.clEnqueueWriteBuffer(queue, to, CL_FALSE, offset + done, part->bytes, pinned, 0, NULL, event));
+        ocl_copy_to_pinned(place_of(stage, part), (const char *)from + done, part->bytes);
+        part->target = to;
+        part->target_offset = offset + done;
+        if (!work->holds_uploads)
+            send_upload(work, part);
         done += part->bytes;
         stage->upload_piece += part->bytes;
     }

@@ -199,7 +199,7 @@ cl_int ocl_work_end(ocl_work *work)
         ocl_return_blocks(work->device, work->spare_blocks);
     if (work->stage)
         ocl_return_stage(work);
-    ocl_return_queue(work->device, work->queue);
+    ocl_return_queue(work->queue);
     ocl_leave();
     return work->code;
 }

@@ -34,6 +34,7 @@ typedef struct ocl_work {
     bool in_flight;
     bool has_failed_command; /* `code` is the outcome of a command that the driver had accepted. */
     bool frugal;             /* Scratch memory is exactly as large as asked. */
+    bool holds_uploads;      /* Those that go through pinned memory wait there for ocl_work_send_uploads. */
     bool wrote_host;         /* A download has begun to change the caller's memory. */
 
     ocl_block *blocks, *spare_blocks;
@@ -88,6 +89,7 @@ cl_int ocl_work_end(ocl_work *work);
 void ocl_work_expect(ocl_work *work, size_t upload_bytes, size_t download_bytes);
 
 void ocl_work_upload(ocl_work *work, cl_mem to, size_t offset, size_t bytes, const void *from);
+void ocl_work_send_uploads(ocl_work *work);
 
 /* Leaves `to` alone if an earlier command is known to have failed. */
 void ocl_work_download(ocl_work *work, cl_mem from, size_t offset, size_t bytes, void *to);
