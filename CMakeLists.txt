@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(KRT VERSION 0.1.0 DESCRIPTION "Runs OpenCL C kernels on the best device there is" LANGUAGES C)
 
 # Before GNUInstallDirs, which would name the folder KRT.
@@ -15,13 +15,19 @@ elseif(NOT CMAKE_BUILD_TYPE)
     # The build type is the enclosing project's to choose, but choosing none should not make KRT slow.
     add_compile_options(-O2)
 endif()
-set(CMAKE_C_STANDARD 11)
+if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_C_COMPILER_VERSION VERSION_LESS 16)
+    message(FATAL_ERROR "KRT needs GCC 16, and ${CMAKE_C_COMPILER} is ${CMAKE_C_COMPILER_VERSION}. "
+                        "Set CC to GCC 16 or to clang-19, and configure an empty build folder.")
+endif()
+set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_STANDARD_REQUIRED ON)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra)
+# Some linkers default to DT_RPATH, which LD_LIBRARY_PATH cannot override.
+add_link_options(LINKER:--enable-new-dtags)
 
 # The build tree has the layout of an install tree, so each part finds the others by one relative path.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_BINDIR})

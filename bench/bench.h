@@ -67,7 +67,7 @@ bool measure_kernels(const options *chosen, const char *label, krt_text *report,
 bool measure_runtime(const options *chosen, krt_text *report);
 
 /* report.c: each prints what it appends. */
-void report_line(krt_text *report, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void report_line(krt_text *report, const char *format, ...);
 void report_heading(krt_text *report, const char *first_column);
 void report_row(krt_text *report, const row *measured);
 void report_summary(krt_text *report, const row *rows, size_t count);

@@ -99,7 +99,7 @@ void find_contenders(const options *chosen)
         hold_to_avx2();
     for (contender *who = contenders; who < contenders + CONTENDER_COUNT; who++) {
         set_environment(who, SHARED_CACHE_DIR);
-        who->present = !who->left_out && run_worker(who, &(probe){0}, NULL, who->description, sizeof who->description);
+        who->present = !who->left_out && run_worker(who, &(probe){}, NULL, who->description, sizeof who->description);
     }
 }
 

@@ -48,7 +48,7 @@ static bool choose_contenders(char *list)
 
 static bool run(const options *chosen, unsigned tables, const char *page)
 {
-    krt_text report = {0}, chart = {0};
+    krt_text report = {}, chart = {};
     find_contenders(chosen);
     for (const contender *who = contenders; who < contenders + CONTENDER_COUNT; who++)
         if (!who->left_out)
@@ -101,7 +101,7 @@ int main(int argc, char **argv)
         fputs(usage, stderr);
         return EXIT_USAGE;
     }
-    glob_t folders = {0};
+    glob_t folders = {};
     glob(BENCH_SOURCE_DIR "/bench/kernels*", GLOB_ONLYDIR, NULL, &folders);
     chosen.paths = optind < argc ? argv + optind : folders.gl_pathv;
     chosen.path_count = optind < argc ? argc - optind : (int)folders.gl_pathc;

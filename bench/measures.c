@@ -55,7 +55,7 @@ static bool judge(row *time, const double checksums[CONTENDER_COUNT])
 static bool compete(const options *chosen, const probe *asked, row *time, row *memory)
 {
     bool right = true;
-    double checksums[CONTENDER_COUNT] = {0};
+    double checksums[CONTENDER_COUNT] = {};
     const bool times_launches = strcmp(asked->measure, "buffers") == 0;
     for (int turn = 0; turn < (chosen->quick ? 1 : ROUNDS) * CONTENDER_COUNT * 2; turn++) {
         const int who = turn / 2 % CONTENDER_COUNT;
@@ -102,7 +102,7 @@ static size_t row_count(const table *self)
 
 static void measure_file(table *self, const char *path, const char *title)
 {
-    row measured = {0};
+    row measured = {};
     launch_kernel_name(path, measured.name, sizeof measured.name);
     if (fnmatch(self->chosen->pattern, measured.name, 0) != 0)
         return;
@@ -186,7 +186,7 @@ bool measure_runtime(const options *chosen, krt_text *report)
     bool right = true;
     report_heading(report, "Measure");
     for (size_t i = 0; i < sizeof measures / sizeof *measures; i++) {
-        row time = {0}, memory = {.in_megabytes = true};
+        row time = {}, memory = {.in_megabytes = true};
         if (fnmatch(chosen->pattern, measures[i].name, 0) != 0)
             continue;
         snprintf(time.name, sizeof time.name, "%s", measures[i].name);

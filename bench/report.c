@@ -154,7 +154,7 @@ static bool write_file(const char *path, const krt_text *contents)
 
 bool update_page(const char *page, const krt_text *report, const krt_text *chart)
 {
-    krt_text old = {0}, new = {0};
+    krt_text old = {}, new = {};
     krt_read_file(page, SIZE_MAX, &old);
     const char *begin = strstr(krt_text_string(&old), BEGIN_MARK), *end = begin ? strstr(begin, END_MARK) : NULL;
     bool written = false;

@@ -23,6 +23,6 @@ bool runtime_run(void *job);
 /* Brings the outputs back into the launch's arrays. */
 void runtime_fetch(runtime_job *job);
 
-__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *format, ...);
+[[gnu::format(printf, 1, 2), noreturn]] void die(const char *format, ...);
 
 #endif

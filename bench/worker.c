@@ -114,8 +114,8 @@ static void *launch_until_stop(void *job)
 /* The time per launch, over all threads together. Each has its own buffers. */
 static result throughput(void)
 {
-    result measured = {0};
-    void *jobs[MAX_THREADS] = {0};
+    result measured = {};
+    void *jobs[MAX_THREADS] = {};
     for (unsigned i = 0; i < asked.number && i < MAX_THREADS; i++)
         jobs[i] = prepare(asked.source.data, false, &measured.checksum);
     stop_ms = timing_now_ms() + THROUGHPUT_MS;
@@ -207,7 +207,7 @@ static void *build_programs(void *unused)
 /* Builds each and runs it once, since a runtime may put off compiling until then. The file gives only the launch. */
 static result many_programs(void)
 {
-    result measured = {on_threads(build_programs, (void *[MAX_THREADS]){0}), 0};
+    result measured = {on_threads(build_programs, (void *[MAX_THREADS]){}), 0};
     for (unsigned i = 0; i < PROGRAM_COUNT; i++)
         measured.checksum += program_checksums[i];
     return measured;
@@ -240,7 +240,7 @@ static result idle(void)
 
 static double peak_megabytes(void)
 {
-    krt_text status = {0};
+    krt_text status = {};
     krt_read_file("/proc/self/status", SIZE_MAX, &status);
     const char *line = strstr(krt_text_string(&status), "VmHWM:");
     return line ? strtod(line + strlen("VmHWM:"), NULL) * 1024 / 1e6 : 0;

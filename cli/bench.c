@@ -31,7 +31,7 @@ static bool measure(request *asked, krt_kernel *kernel, result *measured)
 static int compare_devices(request *asked, const krt_candidate *candidates, size_t count)
 {
     int status = EXIT_SUCCESS;
-    result first = {0}, measured;
+    result first = {}, measured;
     for (size_t i = 0; i < count; i++) {
         const krt_info *info = krt_device_info(candidates[i].device);
         krt_kernel *kernel = request_kernel(asked, candidates[i].device);

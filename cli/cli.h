@@ -24,8 +24,8 @@ int command_compile(int argc, char **argv);
 int command_try_device(int argc, char **argv);
 
 /* Both print "krt: " and the message on stderr, and return the exit status. */
-__attribute__((format(printf, 1, 2))) int fail(const char *format, ...);
-__attribute__((format(printf, 1, 2))) int fail_usage(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] int fail(const char *format, ...);
+[[gnu::format(printf, 1, 2)]] int fail_usage(const char *format, ...);
 
 /* For the commands whose only option is --json. Returns 0 or the exit status. */
 int parse_json_option(int argc, char **argv, bool *json);

@@ -33,7 +33,7 @@ static double typical_magnitude(const launch_argument *array)
 
 static differences find_differences(const launch_argument *expected, const launch_argument *got, double tolerance)
 {
-    differences found = {0};
+    differences found = {};
     const size_t bytes = launch_type_bytes(got->type);
     const bool floating = launch_type_is_floating(got->type);
     const double typical = typical_magnitude(expected);
@@ -121,7 +121,7 @@ static int compare_on(request *asked, krt_device *device, krt_kernel *first, voi
 int compare_with_others(request *asked, krt_kernel *first)
 {
     launch_argument *arguments = asked->launch.arguments;
-    void *results[LAUNCH_MAX_ARGUMENTS] = {0};
+    void *results[LAUNCH_MAX_ARGUMENTS] = {};
     krt_candidate *candidates = NULL;
     size_t count = 0;
     int status = usable_devices(&candidates, &count);

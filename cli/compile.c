@@ -72,7 +72,7 @@ static int write_files(const order *self, const krt_embedded *embedded, krt_prog
 {
     const char *const paths[] = {self->source_path, self->header_path, self->depfile};
     krt_text texts[3] = {{0}};
-    staging files = {0};
+    staging files = {};
     write_embedding(&texts[0], self->symbol, embedded, program);
     int status = write_wrappers(&texts[1], self->symbol, program) == KRT_OK ? 0 : fail("%s", krt_last_error());
     write_rule(&texts[2], self->source_path, embedded);
@@ -111,7 +111,7 @@ static int compile(const order *self)
 
 int command_compile(int argc, char **argv)
 {
-    order asked = {0};
+    order asked = {};
     int status = parse(&asked, argc, argv);
     if (status == 0)
         status = name_outputs(&asked);

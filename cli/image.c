@@ -75,7 +75,7 @@ int image_write(const launch *from, staging *files, const char *path)
     png_alloc_size_t bytes = PNG_IMAGE_PNG_SIZE_MAX(image);
     void *encoded = malloc(bytes);
     const int status = encoded && png_image_write_to_memory(&image, encoded, &bytes, 0, pixels, 0, palette)
-                           ? staging_add(files, path, &(krt_text){0}, encoded, bytes)
+                           ? staging_add(files, path, &(krt_text){}, encoded, bytes)
                            : fail("cannot make %s: %s", path, encoded ? image.message : "out of memory");
     free(encoded);
     free(pixels);

@@ -40,12 +40,12 @@ static int plan_outputs(const request *asked, const krt_signature *signature, de
 static int save_outputs(const request *asked, destinations paths)
 {
     const launch *from = &asked->launch;
-    staging files = {0};
+    staging files = {};
     int status = asked->png ? image_write(from, &files, asked->png) : 0;
     for (size_t i = 0; i < from->argument_count && status == 0; i++) {
         if (!paths[i])
             continue;
-        krt_text header = {0};
+        krt_text header = {};
         array_file_header(&from->arguments[i], paths[i], &header);
         status = staging_add(&files, paths[i], &header, from->arguments[i].data, from->arguments[i].bytes);
         krt_text_free(&header);
@@ -116,7 +116,7 @@ static int time_repeats(bound_launch *bound, unsigned count)
 static int run(request *asked, krt_kernel *kernel, double start_ms)
 {
     bound_launch bound;
-    destinations paths = {0};
+    destinations paths = {};
     bound_to_arrays(&bound, &asked->launch, kernel);
     int status = plan_outputs(asked, krt_kernel_signature(kernel), paths);
     if (status == 0)

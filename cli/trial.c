@@ -15,7 +15,7 @@ static const char source[] = "kernel void trial(global const uint *in, global ui
 /* Returns what went wrong, or NULL. */
 static const char *try_device(krt_device *device)
 {
-    uint32_t in[ITEMS], out[ITEMS] = {0};
+    uint32_t in[ITEMS], out[ITEMS] = {};
     for (uint32_t i = 0; i < ITEMS; i++)
         in[i] = i * i;
     /* A new source each time, so that no cache can hide a broken compiler. */

@@ -109,7 +109,7 @@ static void add_parameter(wrapper *self, const krt_param *param, const char *nam
 static void write_wrapper(krt_text *code, const char *symbol, size_t index, const char *kernel,
                           const krt_signature *signature, bool on_buffers)
 {
-    wrapper parts = {0};
+    wrapper parts = {};
     for (size_t i = 0; i < signature->param_count; i++) {
         char unnamed[32];
         snprintf(unnamed, sizeof unnamed, "parameter%zu", i + 1);

@@ -3,7 +3,7 @@
 # Embeds each file in TARGET with its includes and native code, and links KRT::krt. The target's sources can then
 # include "FILE.cl.h". OPTIONS are build options, such as -DTILE=16 or -Iinclude, from the current source folder.
 cmake_policy(PUSH)
-cmake_policy(VERSION 3.20...3.25) # For DEPFILE with every generator.
+cmake_policy(VERSION 3.20...4.4) # Runs in users' projects. DEPFILE works with every generator from 3.20.
 
 function(krt_add_kernels target)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "OPTIONS")

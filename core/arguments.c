@@ -5,6 +5,7 @@
 #include "param_types.h"
 
 #include <inttypes.h>
+#include <stdckdint.h>
 
 static const char *const maker_names[] = {
     [KRT_ARG_NONE] = "an empty krt_arg", [KRT_ARG_ARRAY] = "krt_array",   [KRT_ARG_CONST_ARRAY] = "krt_array",
@@ -15,7 +16,7 @@ static const char *const maker_names[] = {
 
 krt_status refuse_argument_count(const krt_signature *signature, size_t count)
 {
-    krt_text message = {0};
+    krt_text message = {};
     krt_text_printf(&message, "it takes %zu argument%s, and got %zu; pass ", signature->param_count,
                     signature->param_count == 1 ? "" : "s", count);
     for (size_t i = 0; i < signature->param_count; i++) {
@@ -26,7 +27,7 @@ krt_status refuse_argument_count(const krt_signature *signature, size_t count)
     return fail_with_text(KRT_ERROR_INVALID_ARGUMENT, &message);
 }
 
-__attribute__((cold)) static krt_status refuse_kind(const krt_param *param, const krt_arg *arg)
+[[gnu::cold]] static krt_status refuse_kind(const krt_param *param, const krt_arg *arg)
 {
     if (arg->kind == KRT_ARG_PASS)
         return fail(KRT_ERROR_INVALID_ARGUMENT, "krt_pass has a number only in krt_repeat; use krt_val");
@@ -51,7 +52,7 @@ static krt_status describe_array(const krt_param *param, const krt_arg *arg, krt
         return fail(KRT_ERROR_INVALID_ARGUMENT, "krt_out is for results, but the %s is const; use krt_array",
                     arg->kind == KRT_ARG_OUT ? "parameter" : "host array");
     size_t bytes = 0;
-    if (__builtin_mul_overflow(arg->size, arg->extra, &bytes) || bytes > PTRDIFF_MAX)
+    if (ckd_mul(&bytes, arg->size, arg->extra) || bytes > PTRDIFF_MAX)
         return fail(KRT_ERROR_LIMIT, "%zu elements of %zu bytes exceed the address space; check for a negative count",
                     arg->size, arg->extra);
     if (!arg->data.host && bytes > 0)
@@ -142,7 +143,7 @@ static krt_status bind_local(const krt_arg *arg, bound_arguments *bound, krt_bin
                     "krt_local needs a local size, since one that KRT chose could overrun it; "
                     "set one with krt_with_local or krt_kernel_range");
     *binding = (krt_binding){.kind = KRT_BIND_LOCAL, .bytes = arg->size ? arg->size : 1};
-    if (__builtin_add_overflow(bound->local_bytes, binding->bytes, &bound->local_bytes))
+    if (ckd_add(&bound->local_bytes, bound->local_bytes, binding->bytes))
         bound->local_bytes = UINT64_MAX;
     return KRT_OK;
 }
@@ -177,9 +178,9 @@ static void add_argument_name(const krt_signature *signature, size_t index, krt_
     krt_text_add(text, ")");
 }
 
-__attribute__((cold)) static krt_status blame_argument(const krt_signature *signature, size_t index, krt_status status)
+[[gnu::cold]] static krt_status blame_argument(const krt_signature *signature, size_t index, krt_status status)
 {
-    krt_text message = {0};
+    krt_text message = {};
     add_argument_name(signature, index, &message);
     krt_text_printf(&message, ": %s", krt_last_error());
     return fail_with_text(status, &message);
@@ -193,10 +194,10 @@ static size_t first_user(const krt_launch *launch, size_t memory)
     return index;
 }
 
-__attribute__((cold)) static krt_status refuse_overlap(const krt_signature *signature, const krt_launch *launch,
-                                                       size_t first, size_t second)
+[[gnu::cold]] static krt_status refuse_overlap(const krt_signature *signature, const krt_launch *launch, size_t first,
+                                               size_t second)
 {
-    krt_text message = {0};
+    krt_text message = {};
     add_argument_name(signature, first_user(launch, first), &message);
     krt_text_add(&message, " and ");
     add_argument_name(signature, first_user(launch, second), &message);

@@ -51,7 +51,7 @@ krt_status chain_run(chain *self, const krt_step *step, bound_arguments *bound, 
 
 static krt_status blame_kernels(const chain *self, krt_status status)
 {
-    krt_text message = {0};
+    krt_text message = {};
     for (size_t i = 0; i < self->name_count; i++)
         krt_text_printf(&message, "%s%s", i ? " or " : "kernel ", self->names[i]);
     const bool may_be_more = self->name_count == sizeof self->names / sizeof *self->names;
@@ -66,7 +66,7 @@ krt_status chain_wait(chain *self)
     krt_status status = device_finish(self->device, KRT_OK, &self->done);
     if (status != KRT_OK)
         status = blame_kernels(self, status);
-    self->done = (krt_completion){0};
+    self->done = (krt_completion){};
     self->name_count = 0;
     return status;
 }
@@ -75,6 +75,6 @@ krt_status chain_close(chain *self, krt_status status)
 {
     const krt_status earlier = chain_wait(self);
     buffers_unlock(self->uses, self->use_count);
-    *self = (chain){0};
+    *self = (chain){};
     return earlier != KRT_OK ? earlier : status;
 }

@@ -67,7 +67,7 @@ static void halt_crews_first(void *unused)
  * A driver registers exit handlers at any time, and the last runs first. Only the destructors of the exiting thread
  * are sure to run before them all, and those of the main thread run at no other time.
  */
-__attribute__((constructor)) static void watch_main_thread(void)
+[[gnu::constructor]] static void watch_main_thread(void)
 {
     if (gettid() == getpid())
         __cxa_thread_atexit_impl(halt_crews_first, NULL, &working);

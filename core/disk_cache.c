@@ -97,7 +97,7 @@ bool disk_cache_load(krt_key key, void **data, size_t *bytes)
     if (folder >= 0)
         close(folder);
 
-    krt_text contents = {0};
+    krt_text contents = {};
     bool hit = false;
     if (file >= 0) {
         hit = krt_read_all(file, MAX_ENTRY_BYTES + sizeof key, &contents) == 0 && strip_hash(key, &contents);
@@ -144,7 +144,7 @@ static void list_entries(int folder, krt_text *entries)
 
 static void trim(int folder)
 {
-    krt_text list = {0};
+    krt_text list = {};
     list_entries(folder, &list);
     entry *entries = (entry *)list.data;
     const size_t count = list.length / sizeof *entries;

@@ -7,7 +7,6 @@
 #include "source_file.h"
 
 #include <errno.h>
-#include <stdalign.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -138,8 +137,8 @@ krt_status krt_embed(const char *path, const char *options, krt_embedded **embed
         *embedded = NULL;
     if (!path || !embedded)
         return fail_null(path ? "embedded" : "path");
-    krt_text contents = {0};
-    prepared_source source = {0};
+    krt_text contents = {};
+    prepared_source source = {};
     krt_status status = read_source(path, &contents);
     if (status == KRT_OK)
         status = source_prepare(

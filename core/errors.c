@@ -10,11 +10,11 @@ enum {
 };
 
 /* Most messages need no heap, so a lack of memory can be reported. A compiler's log does. */
-static _Thread_local char short_message[SHORT_MESSAGE_BYTES];
+static thread_local char short_message[SHORT_MESSAGE_BYTES];
 static pthread_key_t long_message;
 static bool has_long_messages;
 
-__attribute__((constructor)) static void create_message_key(void)
+[[gnu::constructor]] static void create_message_key(void)
 {
     has_long_messages = pthread_key_create(&long_message, free) == 0;
 }
@@ -25,14 +25,14 @@ static void replace_long_message(char *message)
     free(pthread_setspecific(long_message, message) == 0 ? old : message);
 }
 
-__attribute__((format(printf, 1, 0))) static void record(const char *format, va_list arguments)
+[[gnu::format(printf, 1, 0)]] static void record(const char *format, va_list arguments)
 {
     va_list again;
     va_copy(again, arguments);
     char start[SHORT_MESSAGE_BYTES];
     const bool is_long = vsnprintf(start, sizeof start, format, arguments) >= SHORT_MESSAGE_BYTES;
     if (has_long_messages) {
-        krt_text whole = {0};
+        krt_text whole = {};
         if (is_long)
             krt_text_vprintf(&whole, format, again);
         replace_long_message(whole.data);

@@ -7,8 +7,8 @@
 #include <krt/krt.h>
 
 /* krt_last_error() may be one of the arguments. */
-void set_error(const char *format, ...) __attribute__((cold, format(printf, 1, 2)));
-krt_status fail_for_backend(krt_status status, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::cold, gnu::format(printf, 1, 2)]] void set_error(const char *format, ...);
+[[gnu::format(printf, 2, 3)]] krt_status fail_for_backend(krt_status status, const char *format, ...);
 
 /* Macros, so that the compiler and static analysis see which status comes back. */
 #define fail(status, ...) (set_error(__VA_ARGS__), (status))

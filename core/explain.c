@@ -36,7 +36,7 @@ static void add_rejection(const char *backend, const rejection *rejected, void *
 /* The refusal is an error message, so its fix follows the last "; ". */
 static void add_refused(verdicts *list, krt_device *device)
 {
-    krt_text message = {0};
+    krt_text message = {};
     device_add_refusal(device, &message);
     char *last = NULL;
     for (char *found = message.data ? strstr(message.data, "; ") : NULL; found; found = strstr(found + 1, "; "))
@@ -145,7 +145,7 @@ krt_status krt_candidates(const krt_need *need, krt_candidate **candidates, size
     *candidates = NULL;
     *count = 0;
 
-    verdicts list = {0};
+    verdicts list = {};
     standing *standings = NULL;
     size_t device_count = 0;
     size_t chosen = 0;
@@ -208,7 +208,7 @@ krt_status krt_explain(const krt_need *need, char **text)
     for (size_t i = 0; i < count; i++)
         if (strlen(candidates[i].backend) + 2 > columns)
             columns = strlen(candidates[i].backend) + 2;
-    krt_text lines = {0};
+    krt_text lines = {};
     for (size_t i = 0; i < count; i++)
         describe(&lines, &candidates[i], (int)columns);
     free(candidates);

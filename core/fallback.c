@@ -100,7 +100,7 @@ static void consider(search *state, krt_device *device)
         try_device(state, device);
         return;
     }
-    krt_text refusal = {0};
+    krt_text refusal = {};
     device_add_refusal(device, &refusal);
     if (refusal.failed)
         end_search(state, NULL, fail_no_memory());
@@ -199,7 +199,7 @@ static void report(const search *state)
     static atomic_bool has_started;
     for (const detour *each = state->detours; each && logs(KRT_LOG_WARN); each = each->next) {
         const uintptr_t cause[] = {(uintptr_t)each->failed.device, each->failed.why, state->used_last_resort};
-        if (is_new_warning(krt_hash((krt_key){0}, cause, sizeof cause)))
+        if (is_new_warning(krt_hash((krt_key){}, cause, sizeof cause)))
             log_message(KRT_LOG_WARN, "using %s" DEVICE_FORMAT " instead of " DEVICE_FORMAT ": %s",
                         state->used_last_resort ? "a C function on " : "", DEVICE_NAMES(state->last),
                         DEVICE_NAMES(each->failed.device), each->message);
@@ -227,7 +227,7 @@ static krt_status fail_with_explanation(const krt_need *need)
 
 static krt_status fail_with_detours(const detour *first)
 {
-    krt_text message = {0};
+    krt_text message = {};
     krt_text_add(&message, first->message);
     for (const detour *each = first->next; each; each = each->next)
         krt_text_printf(&message, "\nnor could " DEVICE_FORMAT " do it: %s", DEVICE_NAMES(each->failed.device),

@@ -102,8 +102,8 @@ krt_status read_limits(const char *path)
     imitated = NULL;
     if (!path)
         return KRT_OK;
-    krt_text saved = {0};
-    krt_text clean = {0};
+    krt_text saved = {};
+    krt_text clean = {};
     const int error = krt_read_file(path, MAX_FILE_BYTES, &saved);
     krt_status status = KRT_OK;
     if (error == ENOMEM)

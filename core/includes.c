@@ -65,7 +65,7 @@ typedef struct reading {
 
 static size_t bit_of(token name)
 {
-    return krt_hash((krt_key){0}, name.start, name.length).low % NAME_SET_BITS;
+    return krt_hash((krt_key){}, name.start, name.length).low % NAME_SET_BITS;
 }
 
 static void add_name(name_set *set, token name)
@@ -163,8 +163,8 @@ static krt_status load_file(expander *state, const char *path, const struct stat
     for (*loaded = state->files; *loaded; *loaded = (*loaded)->next)
         if ((*loaded)->disk == status->st_dev && (*loaded)->inode == status->st_ino)
             return KRT_OK;
-    krt_text saved = {0};
-    krt_text clean = {0};
+    krt_text saved = {};
+    krt_text clean = {};
     krt_status result = read_source(path, &saved);
     if (result == KRT_OK)
         result = clean_source(path, saved.data, saved.length, &clean);
@@ -217,7 +217,7 @@ static token included_name(scanner scan)
 {
     const token first = next_on_line(&scan);
     if (first.kind != TOKEN_OTHER || (*first.start != '"' && *first.start != '<'))
-        return (token){0};
+        return (token){};
     const char *start = first.start + 1;
     const size_t length = strcspn(start, *first.start == '<' ? ">\n" : "\"\n");
     return (token){start[length] == '\n' || length == 0 ? TOKEN_END : TOKEN_OTHER, start, length};
@@ -226,7 +226,7 @@ static token included_name(scanner scan)
 static krt_status include(expander *state, const reading *pass, token wanted)
 {
     krt_text *text = &state->result->text;
-    krt_text path = {0};
+    krt_text path = {};
     struct stat identity;
     source_file *file = NULL;
     krt_status status = find_file(state, pass, wanted, &path, &identity);
@@ -372,7 +372,7 @@ static krt_status expand_all(expander *state, const char *path, const char *name
 {
     struct stat identity;
     if (!path || stat(path, &identity) != 0)
-        identity = (struct stat){0};
+        identity = (struct stat){};
     source_file *file = add_file(state, &identity);
     if (!file)
         return fail_no_memory();
@@ -383,7 +383,7 @@ static krt_status expand_all(expander *state, const char *path, const char *name
     krt_status status = macros.text.data ? expand_file(state, &macros, "<options>", false) : KRT_OK;
     if (status == KRT_OK)
         status = expand_file(state, file, name, path != NULL);
-    file->text = (krt_text){0};
+    file->text = (krt_text){};
     return status;
 }
 

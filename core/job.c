@@ -182,7 +182,7 @@ static void run_stretch(krt_job *job, stretch *self)
 {
     STAILQ_INIT(&self->started);
     self->length = 0;
-    self->links = (chain){0};
+    self->links = (chain){};
     const bool is_skipped = job->has_stopped;
     krt_device *device = is_skipped ? NULL : chain_device(&STAILQ_FIRST(&job->orders)->step);
     const size_t use_count = device ? look_ahead(STAILQ_FIRST(&job->orders), device, self->uses) : 0;

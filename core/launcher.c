@@ -1,6 +1,5 @@
 #include "launcher.h"
 
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 

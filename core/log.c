@@ -61,7 +61,7 @@ bool is_new_warning(krt_key cause)
 static void emit(krt_log_level level, char *message)
 {
     if (level == KRT_LOG_WARN) {
-        if (!is_new_warning(krt_hash_string((krt_key){0}, message)))
+        if (!is_new_warning(krt_hash_string((krt_key){}, message)))
             return;
         for (char *end = strchr(message, '\n'); end; end = strchr(end, '\n'))
             *end = ' ';
@@ -78,7 +78,7 @@ void log_message(krt_log_level level, const char *format, ...)
 {
     if (!logs(level))
         return;
-    krt_text message = {0};
+    krt_text message = {};
     va_list arguments;
     va_start(arguments, format);
     krt_text_vprintf(&message, format, arguments);

@@ -7,7 +7,7 @@
 bool logs(krt_log_level level);
 
 /* A warning is shown once for each text. */
-void log_message(krt_log_level level, const char *format, ...) __attribute__((format(printf, 2, 3)));
+[[gnu::format(printf, 2, 3)]] void log_message(krt_log_level level, const char *format, ...);
 
 /* For a warning whose text varies: whether this cause is yet to be shown. True once for each key. */
 bool is_new_warning(krt_key cause);

@@ -12,7 +12,7 @@
 
 #define RELAX_THE_NEED "ask for less in the krt_need"
 
-__attribute__((format(printf, 3, 4))) static void object(objection *against, const char *fix, const char *format, ...)
+[[gnu::format(printf, 3, 4)]] static void object(objection *against, const char *fix, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -84,7 +84,7 @@ krt_status judge_device(const krt_device *device, const krt_need *need, objectio
 
 bool meets_need(const krt_device *device, const krt_need *need)
 {
-    objection against = {0};
+    objection against = {};
     if (need)
         judge_by_need(&device->info, need, &against);
     return !against.reason[0] && !(need && need->score && need->score(&device->info, need->user) < 0);

@@ -79,7 +79,7 @@ static krt_status add_flag(build_options *options, const char *flag)
             return KRT_OK;
         }
     }
-    krt_text message = {0};
+    krt_text message = {};
     krt_text_printf(&message, "\"%s\" is not a build option; put quotes around a path with spaces, or use -D, -U, -I",
                     flag);
     for (size_t i = 0; i < count; i++)
@@ -116,8 +116,8 @@ static krt_status parse_one(const char **cursor, krt_text *word, build_options *
 
 krt_status options_parse(const char *text, build_options *options)
 {
-    *options = (build_options){0};
-    krt_text word = {0};
+    *options = (build_options){};
+    krt_text word = {};
     krt_status status = KRT_OK;
     while (status == KRT_OK && *text)
         status = parse_one(&text, &word, options);

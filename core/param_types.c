@@ -57,7 +57,7 @@ void describe_param(const krt_param *param, krt_text *text)
                     is_pointer ? "*" : "", param->name);
 }
 
-__attribute__((cold)) static krt_status refuse_value(const krt_param *param, const krt_arg *arg)
+[[gnu::cold]] static krt_status refuse_value(const krt_param *param, const krt_arg *arg)
 {
     char value[NAME_BYTES];
     char name[NAME_BYTES];

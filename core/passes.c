@@ -207,7 +207,7 @@ static krt_status run_in_turn(const repetition *self)
     for (int side = 0; side < 2 && self->passes->swap[side]; side++)
         place.count = add_use(self->uses, place.count, self->passes->swap[side], true);
 
-    chain links = {0};
+    chain links = {};
     turn_take(&place);
     if (is_chain) {
         bind_steps(self);

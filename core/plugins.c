@@ -180,7 +180,7 @@ static krt_status adopt(const plugin *list, plugin *self, const krt_backend_desc
 
 static krt_status read_note(plugin *self)
 {
-    krt_text note = {0};
+    krt_text note = {};
     const int error = krt_read_file(self->path, MAX_NOTE_BYTES, &note);
     char *fix = !error && note.length ? strchr(note.data, '\n') : NULL;
     if (!fix) {
@@ -221,7 +221,7 @@ static krt_status load_named(plugin *list, const char *name, size_t length)
 
 static krt_status refuse_name(const plugin *list, const char *name, size_t length)
 {
-    krt_text message = {0};
+    krt_text message = {};
     krt_text_printf(&message, "KRT_BACKEND=%s: there is no backend named \"%.*s\"; ", settings.backends, (int)length,
                     name);
     size_t count = 0;

@@ -4,7 +4,7 @@
 
 atomic_bool wants_profiles;
 
-static _Thread_local krt_profile last_profile;
+static thread_local krt_profile last_profile;
 
 void krt_set_profiling(bool on)
 {
@@ -13,7 +13,7 @@ void krt_set_profiling(bool on)
 
 krt_profile *fresh_profile(void)
 {
-    last_profile = (krt_profile){0};
+    last_profile = (krt_profile){};
     return &last_profile;
 }
 
@@ -84,7 +84,7 @@ void record_run(const bound_arguments *bound, uint64_t start, const krt_timings 
 
 krt_profile krt_kernel_profile(const krt_kernel *kernel, const krt_device *device)
 {
-    krt_profile sum = {0};
+    krt_profile sum = {};
     if (!kernel)
         return sum;
     state_lock();

@@ -68,7 +68,7 @@ static krt_status place_program(unit *self, krt_device *pinned, krt_program **re
 
 krt_status unit_open(source_request request, unit **opened)
 {
-    krt_text contents = {0};
+    krt_text contents = {};
     krt_status status = KRT_OK;
     if (request.embedded) {
         request.text = request.embedded->text;

@@ -114,7 +114,7 @@ krt_status krt_device_query(krt_device *device, uint32_t key, size_t size, void 
     if (status != KRT_OK)
         return status;
     if (imitated && !device->info.fp64 && key == DEVICE_DOUBLE_FP_CONFIG)
-        return give(&(answer){key, &(uint64_t){0}, sizeof(uint64_t)}, size, value, size_needed);
+        return give(&(answer){key, &(uint64_t){}, sizeof(uint64_t)}, size, value, size_needed);
     if (device->ops->query && !(imitated && is_limit(key)))
         return device->ops->query(device->handle, key, size, value, size_needed);
     return answer_from_info(device, key, size, value, size_needed);

@@ -2,6 +2,8 @@
 
 #include "errors.h"
 
+#include <stdckdint.h>
+
 enum {
     /* Enough work-items to fill a GPU's compute unit, and few enough to leave each its registers. */
     PREFERRED_GROUP_ITEMS = 256,
@@ -54,7 +56,7 @@ static krt_status settle_axes(krt_range *range)
     size_t items = 1;
     bool too_many = false;
     for (unsigned axis = 0; axis < range->dimensions; axis++) {
-        too_many |= __builtin_mul_overflow(items, range->global[axis], &items);
+        too_many |= ckd_mul(&items, items, range->global[axis]);
         if (range->global[axis] > PTRDIFF_MAX || range->offset[axis] > SIZE_MAX - range->global[axis])
             return fail(
                 KRT_ERROR_LIMIT,
@@ -100,7 +102,7 @@ static krt_status refuse_local(size_t global, size_t local, size_t most, int axi
     for (int below = 0; first > 1 && below < SUGGESTED_SIZES / 2;)
         below += global % --first == 0;
 
-    krt_text message = {0};
+    krt_text message = {};
     krt_text_printf(&message, "the local size %zu does not divide the global size %zu on axis %c; use ", local, global,
                     axis_names[axis]);
     int count = 0;

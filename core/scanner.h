@@ -2,7 +2,6 @@
 #ifndef KRT_CORE_SCANNER_H
 #define KRT_CORE_SCANNER_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Over text that ends in a NUL, and whose lines end in "\n". */

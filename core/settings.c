@@ -99,7 +99,7 @@ krt_status krt_configure(const krt_settings *wanted)
     const krt_status status =
         frozen ? fail(KRT_ERROR_INVALID_SETTING,
                       "krt_configure: KRT has already looked for devices; call it before any other KRT function")
-               : merge(wanted, &(krt_settings){0}, &configured);
+               : merge(wanted, &(krt_settings){}, &configured);
     claim_drop(&discovery);
     return status;
 }

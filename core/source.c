@@ -101,7 +101,7 @@ static krt_status take_form(const source_request *request, const char *name, bui
     if (!form->text || !form->name || !form->options ||
         !(form->cacheable || list_include_dirs(form, request->path, options)))
         return fail_no_memory();
-    form->key = krt_hash_string(krt_hash((krt_key){0}, form->text, form->bytes), form->options);
+    form->key = krt_hash_string(krt_hash((krt_key){}, form->text, form->bytes), form->options);
     source->bare_form = *form;
     return !is_as_embedded || hides_fp64 || copy_binaries(request->embedded, form) ? KRT_OK : fail_no_memory();
 }
@@ -115,10 +115,10 @@ static const char *name_of(const source_request *request)
 
 krt_status source_prepare(const source_request *request, prepared_source *source)
 {
-    *source = (prepared_source){0};
+    *source = (prepared_source){};
     const char *name = name_of(request);
-    krt_text clean = {0};
-    expansion expanded = {0};
+    krt_text clean = {};
+    expansion expanded = {};
     build_options parsed;
     krt_status status = options_parse(request->options, &parsed);
     /* The form depends on KRT_LIMITS. */
@@ -154,5 +154,5 @@ void source_free(prepared_source *source)
     free((char *)form->text);
     free((char *)form->name);
     free((char *)form->options);
-    *source = (prepared_source){0};
+    *source = (prepared_source){};
 }

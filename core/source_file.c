@@ -75,13 +75,13 @@ static token opening_guard(scanner scan)
             next_on_line(&scan);
         }
     } else if (!token_is(directive, "ifndef")) {
-        return (token){0};
+        return (token){};
     }
     skip_empty_lines(&scan);
     if (!token_is(directive_name(&scan), "define"))
-        return (token){0};
+        return (token){};
     const token defined = next_on_line(&scan);
-    return defined.length == macro.length && memcmp(defined.start, macro.start, macro.length) == 0 ? macro : (token){0};
+    return defined.length == macro.length && memcmp(defined.start, macro.start, macro.length) == 0 ? macro : (token){};
 }
 
 include_guard find_guard(const char *text)
@@ -99,7 +99,7 @@ include_guard find_guard(const char *text)
         skip_line(&scan);
         skip_empty_lines(&scan);
         if (depth == 1 && (turns || (ends && *scan.at)))
-            guard.macro = (token){0};
+            guard.macro = (token){};
         depth += opens_conditional(directive) - ends;
     }
     return guard;

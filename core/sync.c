@@ -42,7 +42,7 @@ static void start_generation(void)
     state_unlock();
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+[[gnu::constructor]] static void watch_forks(void)
 {
     pthread_atfork(state_lock, state_unlock, start_generation);
 }

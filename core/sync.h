@@ -8,7 +8,6 @@
 
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 /* Guards core's tables. Held only for moments, and never while a backend or a callback runs. */
 void state_lock(void);

@@ -50,7 +50,7 @@ static int append(const char *text)
 /* EWOULDBLOCK if another process is tracing to that file. */
 static int take_file(bool adds_process_id)
 {
-    krt_text path = {0};
+    krt_text path = {};
     const char *rest = path_pattern;
     for (const char *mark; (mark = strstr(rest, PROCESS_ID)); rest = mark + strlen(PROCESS_ID))
         krt_text_printf(&path, "%.*s%d", (int)(mark - rest), rest, (int)getpid());
@@ -109,7 +109,7 @@ static int write_event(const char *event)
         error = EBADF;
     if (error || !has_trace)
         return error;
-    krt_text text = {0};
+    krt_text text = {};
     krt_text_printf(&text, "%s\n%s" CLOSING, events_end > (off_t)strlen(OPENING) ? "," : "", event);
     error = text.failed ? 0 : append(text.data);
     krt_text_free(&text);

@@ -91,7 +91,7 @@ krt_status unit_build(unit *self, krt_device *device, build **result, setback *w
 
 static krt_status refuse_name(const unit *self, const krt_built *built, const char *name)
 {
-    krt_text message = {0};
+    krt_text message = {};
     krt_text_printf(&message, "%s has no kernel named \"%s\"; ", self->source.form.name, name);
     for (size_t i = 0; i < built->kernel_count; i++)
         krt_text_printf(&message, "%s%s", i ? ", " : "its kernels are ", built->kernel_names[i]);

@@ -1,5 +1,5 @@
 # Builds with KRT, or by itself against an installed one: cmake -S examples -B /tmp/examples
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(KRTExamples LANGUAGES C)
 if(PROJECT_IS_TOP_LEVEL)
     find_package(KRT REQUIRED)

@@ -17,7 +17,7 @@ static krt_kernel *multiply, *dot_shares, *combine;
 
 static double dot(krt_buffer *a, krt_buffer *b)
 {
-    double shares[SHARES] = {0}, sum = 0;
+    double shares[SHARES] = {}, sum = 0;
     check(krt_run(dot_shares, krt_range1(SHARES), krt_buf(a), krt_buf(b), krt_val(N), krt_out(shares, SHARES)));
     for (int i = 0; i < SHARES; i++)
         sum += shares[i];

@@ -3,7 +3,6 @@
 #define PICTURE_H
 
 #include <png.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 

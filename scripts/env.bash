@@ -1,5 +1,10 @@
 # shellcheck shell=bash
-# Source this to use the packages that scripts/setup unpacked without root. Where there are none it does nothing.
+# Source this to use the tools and packages that scripts/setup put into .deps/. Where there are none it does nothing.
+
+if krt_tools=$(realpath --canonicalize-existing --quiet "$(dirname "${BASH_SOURCE[0]}")/../.deps/tools/bin") &&
+    [[ :$PATH: != *:$krt_tools:* ]]; then
+    export PATH=$krt_tools:$PATH
+fi
 
 if krt_root=$(realpath --canonicalize-existing --quiet "$(dirname "${BASH_SOURCE[0]}")/../.deps/root/usr") &&
     [[ :$PATH: != *:$krt_root/bin:* ]]; then
@@ -17,4 +22,4 @@ if krt_root=$(realpath --canonicalize-existing --quiet "$(dirname "${BASH_SOURCE
         cp --symbolic-link --force /etc/OpenCL/vendors/*.icd "$krt_root/../etc/OpenCL/vendors" 2>/dev/null || true
     fi
 fi
-unset krt_root krt_arch krt_libraries
+unset krt_tools krt_root krt_arch krt_libraries

@@ -34,7 +34,7 @@ static unsigned group_quota(krt_text *text, bool unified, const char *group)
 /* hwloc does not read quotas. Every ancestor's applies, and in a container only the topmost folder may exist. */
 bool krt_find_cpu_quota(unsigned *smallest)
 {
-    krt_text groups = {0}, text = {0};
+    krt_text groups = {}, text = {};
     char *rest = *krt_read_system_file(&groups, "/proc/self", "", "cgroup") ? groups.data : NULL;
     *smallest = UINT_MAX;
     for (char *line; (line = strsep(&rest, "\n"));) {

@@ -93,12 +93,12 @@ char *krt_text_take(krt_text *text)
 void krt_text_free(krt_text *text)
 {
     free(text->data);
-    *text = (krt_text){0};
+    *text = (krt_text){};
 }
 
 char *krt_format(const char *format, ...)
 {
-    krt_text text = {0};
+    krt_text text = {};
     va_list arguments;
     va_start(arguments, format);
     krt_text_vprintf(&text, format, arguments);

@@ -3,7 +3,6 @@
 #define KRT_SUPPORT_TEXT_H
 
 #include <stdarg.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct krt_text {
@@ -19,8 +18,8 @@ void krt_text_set_length(krt_text *text, size_t length);
 
 void krt_text_append(krt_text *text, const void *data, size_t bytes);
 void krt_text_add(krt_text *text, const char *string);
-void krt_text_printf(krt_text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
-void krt_text_vprintf(krt_text *text, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+[[gnu::format(printf, 2, 3)]] void krt_text_printf(krt_text *text, const char *format, ...);
+[[gnu::format(printf, 2, 0)]] void krt_text_vprintf(krt_text *text, const char *format, va_list arguments);
 
 /* Never NULL. */
 const char *krt_text_string(const krt_text *text);
@@ -30,6 +29,6 @@ char *krt_text_take(krt_text *text);
 void krt_text_free(krt_text *text);
 
 /* A new string, or NULL. */
-char *krt_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+[[gnu::format(printf, 1, 2)]] char *krt_format(const char *format, ...);
 
 #endif

@@ -121,7 +121,7 @@ krt_status cpu_compilers_find(void)
     free(folder);
 
     const char *const files[] = {path, KRT_CLANG, KRT_LLVM_LIBRARY, KRT_LINKER};
-    identity = (krt_key){0};
+    identity = (krt_key){};
     for (size_t i = 0; i < sizeof files / sizeof *files; i++) {
         missing.error = add_to_identity(files[i]);
         missing.file = files[i];
@@ -254,7 +254,7 @@ static bool limits_file_sizes(void)
 
 static krt_status explain_silence(compiler *used, int error, const char *subject)
 {
-    krt_text text = {0};
+    krt_text text = {};
     const int exit_status = dismiss(used, &text);
     while (text.length && text.data[text.length - 1] == '\n')
         krt_text_set_length(&text, text.length - 1);

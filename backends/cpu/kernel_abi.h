@@ -99,9 +99,9 @@ static inline uint64_t krt_cpu_scratch_bytes(const krt_cpu_layout *layout, uint6
     return layout->scratch_fixed_bytes + layout->scratch_item_bytes * krt_cpu_item_slots(group_items);
 }
 
-_Static_assert(sizeof(krt_cpu_variant) == 28, "variants are hashed and compared as bytes");
-_Static_assert(sizeof(krt_cpu_launch) == 104, "generated code reads a launch as 64-bit words");
-_Static_assert(sizeof(krt_cpu_argument) == 16, "generated code reads arguments as 64-bit words");
-_Static_assert(sizeof(krt_cpu_layout) == 56, "generated code writes a layout without padding");
+static_assert(sizeof(krt_cpu_variant) == 28, "variants are hashed and compared as bytes");
+static_assert(sizeof(krt_cpu_launch) == 104, "generated code reads a launch as 64-bit words");
+static_assert(sizeof(krt_cpu_argument) == 16, "generated code reads arguments as 64-bit words");
+static_assert(sizeof(krt_cpu_layout) == 56, "generated code writes a layout without padding");
 
 #endif

@@ -2,6 +2,7 @@
 #include "cpu.h"
 #include "float_mode.h"
 
+#include <stdckdint.h>
 #include <string.h>
 
 #define CHOSEN_GROUP_ITEMS 256u
@@ -116,9 +117,7 @@ static void run_tiles_without_denormals(void *context, uint32_t begin, uint32_t 
 static uint64_t count_items(const uint64_t size[3])
 {
     uint64_t items;
-    return __builtin_mul_overflow(size[0], size[1], &items) || __builtin_mul_overflow(items, size[2], &items)
-               ? UINT64_MAX
-               : items;
+    return ckd_mul(&items, size[0], size[1]) || ckd_mul(&items, items, size[2]) ? UINT64_MAX : items;
 }
 
 void cpu_describe_range(const cpu_kernel *kernel, const krt_range *range, krt_cpu_launch *launch)

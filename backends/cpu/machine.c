@@ -70,7 +70,7 @@ static bool ask_hwloc(const cpu_machine *machine, topology *found)
 /* hwloc opens its plugins and reads a dozen files for each processor, so its answer is kept until the next boot. */
 static bool find_topology(const cpu_machine *machine, topology *found)
 {
-    krt_text boot = {0};
+    krt_text boot = {};
     krt_key key = krt_hash_string(cpu.target.key, "cpu topology " KRT_CPU_VERSION);
     key = krt_hash_string(key, krt_read_system_file(&boot, "/proc/sys/kernel/random", "", "boot_id"));
     key = krt_hash(key, machine->cpus, sizeof machine->cpus);

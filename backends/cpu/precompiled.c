@@ -65,7 +65,7 @@ message_field cpu_embedded_code(const krt_source *source, const char *name, cons
     char tag[TAG_BYTES];
     write_tag(cpu.target.cpu, tag);
     const size_t head = sizeof *wanted + strlen(name) + 1;
-    message_field best = {0};
+    message_field best = {};
     int best_score = 0;
     for (const krt_binary *each = source->binaries; each < source->binaries + source->binary_count; each++) {
         const char *data = each->data;
@@ -100,12 +100,12 @@ static void order_variants(orders *all, const image_kernel *kernel, const cpu_ta
     order like = {.name = all->program->image + kernel->name,
                   .target = *target,
                   .variant.long_axes = (1u << kernel->dimensions) - 1};
-    uint32_t required[3] = {0};
+    uint32_t required[3] = {};
     for (int axis = 0; axis < 3 && kernel->uses_group; axis++)
         required[axis] = (uint32_t)kernel->required_local[axis];
 
     for (size_t i = 0; i < sizeof facts / sizeof *facts; i++)
-        add_order(all, like, facts[i], i ? required : (uint32_t[3]){0});
+        add_order(all, like, facts[i], i ? required : (uint32_t[3]){});
     for (size_t i = 0; kernel->uses_group && !required[0] && usual_locals[kernel->dimensions - 1][i][0]; i++)
         add_order(all, like, USUAL_FACTS, usual_locals[kernel->dimensions - 1][i]);
     if (kernel->uses_group)
@@ -124,7 +124,7 @@ static void order_variants(orders *all, const image_kernel *kernel, const cpu_ta
 
 static krt_status fill_order(const cpu_program *program, order *each)
 {
-    krt_text entry = {0};
+    krt_text entry = {};
     krt_status status = cpu_find_code(program, each->name, &each->target, &each->variant, &entry);
     if (status == KRT_OK) {
         krt_text_free(&each->code);

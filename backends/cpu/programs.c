@@ -22,9 +22,9 @@ static void write_options(const krt_source *source, krt_text *words)
 
 static krt_status compile_image(const krt_source *source, cpu_program *program)
 {
-    krt_text options = {0};
+    krt_text options = {};
     write_options(source, &options);
-    message request = {.kind = REQUEST_PROGRAM}, reply = {0};
+    message request = {.kind = REQUEST_PROGRAM}, reply = {};
     request.fields[PROGRAM_SOURCE] = (message_field){source->text, source->bytes};
     request.fields[PROGRAM_OPTIONS] = (message_field){options.data, options.length};
     const bool written = !options.failed;

@@ -27,7 +27,7 @@ static size_t padded(size_t size)
 int message_receive(const krt_child *peer, uint64_t deadline, message *received)
 {
     message_header header;
-    *received = (message){0};
+    *received = (message){};
     int error = krt_child_receive(peer, &header, sizeof header, deadline);
     if (error)
         return error;

@@ -80,7 +80,7 @@ bool cpu_portable_target(size_t level, cpu_target *target)
     if (level >= sizeof levels / sizeof *levels)
         return false;
     *target = levels[level];
-    target->key = krt_hash_string((krt_key){0}, target->cpu);
+    target->key = krt_hash_string((krt_key){}, target->cpu);
     return true;
 }
 

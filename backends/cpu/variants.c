@@ -128,7 +128,7 @@ static krt_status obtain_code(const cpu_kernel *kernel, cpu_variant *variant)
                          : cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE,
                                           "the embedded program has lost its code; run krt compile again");
     }
-    krt_text entry = {0};
+    krt_text entry = {};
     krt_status status = cpu_find_code(kernel->program, kernel->name, &cpu.target, &variant->assumes, &entry);
     if (status == KRT_OK)
         status = load_entry(kernel, (message_field){entry.data, entry.length}, variant);

@@ -8,7 +8,6 @@
 #define KRT_POCL_PRECONDITIONS_H
 
 #include <limits.h>
-#include <stdbool.h>
 
 typedef struct pocl_problem {
     char reason[PATH_MAX + 256];

@@ -11,7 +11,7 @@
 
 /* ---- main.c ---- */
 
-__attribute__((format(printf, 1, 2))) _Noreturn void die(const char *format, ...);
+[[gnu::format(printf, 1, 2), noreturn]] void die(const char *format, ...);
 void require_ok(krt_status status);
 
 /* Never NULL. */

@@ -65,7 +65,7 @@ static void measure_kernel_file(const char *path, cl_command_queue queue)
     static launch words;
     static bound_launch bound;
     char name[NAME_MAX];
-    krt_text source = {0};
+    krt_text source = {};
     launch_kernel_name(path, name, sizeof name);
     if (krt_read_file(path, MAX_SOURCE_BYTES, &source) != 0 || !launch_from_file(&words, path, "run"))
         die("cannot read %s: %s", path, words.error);
@@ -73,7 +73,7 @@ static void measure_kernel_file(const char *path, cl_command_queue queue)
     if (!bound_to_buffers(&bound, &words, kernel))
         die("%s", krt_last_error());
     plain_launch plain = {queue, plain_kernel(plain_context, source.data, name), bound.range, 1};
-    cl_mem buffers[LAUNCH_MAX_ARGUMENTS] = {0};
+    cl_mem buffers[LAUNCH_MAX_ARGUMENTS] = {};
     set_plain_arguments(plain.kernel, &words, buffers);
 
     contender pair[] = {{run_bound, &bound, 0}, {run_plain, &plain, 0}};

@@ -100,7 +100,7 @@ int main(int argc, char **argv)
         measure_reload(argv[2]);
         return EXIT_SUCCESS;
     }
-    bool wanted[MEASURE_COUNT] = {0};
+    bool wanted[MEASURE_COUNT] = {};
     for (int i = 1; i < argc; i++)
         wanted[find_measure(argv[i])] = true;
     plain_open();

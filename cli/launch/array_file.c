@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -66,7 +67,7 @@ static bool read_shape(const char *text, launch_argument *file, unsigned *long_a
         return false;
     for (char *end; *(text += strspn(text, "L," SPACE)) != ')'; text = end) {
         const size_t size = strtoul(text, &end, 10);
-        if (*text < '0' || *text > '9' || __builtin_mul_overflow(file->count, size, &file->count))
+        if (*text < '0' || *text > '9' || ckd_mul(&file->count, file->count, size))
             return false;
         *long_axes += size > 1;
         if (file->rank++ < LAUNCH_MAX_RANK)

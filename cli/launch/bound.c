@@ -15,7 +15,7 @@ static krt_arg scalar(const launch_argument *argument)
     switch (argument->type) {
         LAUNCH_TYPES(SCALAR)
     default:
-        return (krt_arg){0};
+        return (krt_arg){};
     }
 }
 

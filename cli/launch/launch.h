@@ -2,7 +2,6 @@
 #ifndef KRT_LAUNCH_H
 #define KRT_LAUNCH_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -77,7 +76,7 @@ bool launch_keep_inputs(launch *self);
 bool launch_allocate(launch *self, launch_argument *argument, const char *word);
 
 /* Sets the error, and returns false. */
-__attribute__((format(printf, 2, 3))) bool launch_fail(launch *self, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] bool launch_fail(launch *self, const char *format, ...);
 
 double launch_argument_checksum(const launch_argument *argument);
 double launch_checksum(const launch *self); /* Over all outputs. */

@@ -2,8 +2,6 @@
 #ifndef KRT_TIMING_H
 #define KRT_TIMING_H
 
-#include <stdbool.h>
-
 #define TIMING_MAX_SAMPLES 1000u
 
 typedef bool timing_work(void *context);

@@ -4,6 +4,7 @@
 #include <ctype.h>
 #include <errno.h>
 #include <math.h>
+#include <stdckdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -106,7 +107,7 @@ static bool read_shape(const char **text, launch_argument *argument)
     argument->rank = read_sizes(text, argument->shape, LAUNCH_MAX_RANK);
     argument->count = 1;
     for (unsigned axis = 0; axis < argument->rank; axis++)
-        if (__builtin_mul_overflow(argument->count, argument->shape[axis], &argument->count))
+        if (ckd_mul(&argument->count, argument->count, argument->shape[axis]))
             argument->count = SIZE_MAX;
     return argument->rank && skip(text, "]");
 }

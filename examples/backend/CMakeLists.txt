@@ -1,5 +1,5 @@
 # A backend of your own, built against an installed KRT: cmake -S examples/backend -B /tmp/serial
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(SerialBackend LANGUAGES C)
 if(PROJECT_IS_TOP_LEVEL)
     find_package(KRT REQUIRED)

@@ -99,7 +99,7 @@ static bool check_section(krt_program *program, const char *path, const char *se
 
 int main(int argc, char **argv)
 {
-    krt_text text = {0};
+    krt_text text = {};
     if (argc < 2 || argc > 3 || !strchr(argv[1], '/') || krt_read_file(argv[1], (size_t)1 << 20, &text) != 0)
         errx(2, "usage: FOLDER/FILE.cl [KERNEL]");
     krt_program *program = NULL;

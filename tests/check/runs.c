@@ -15,7 +15,7 @@ static krt_kernel *create(const char *source)
 static void a_fault_spares_the_neighbours_and_the_next_run(void **state)
 {
     (void)state;
-    int data[12] = {0};
+    int data[12] = {};
     krt_kernel *kernel = create(count_up);
     assert_fails(krt_run(kernel, krt_range1(8), krt_array(data + 4, 4)), KRT_ERROR_CHECK, "index 4", "size 4");
     assert_ok(krt_run(kernel, krt_range1(4), krt_array(data, 4)));
@@ -45,7 +45,7 @@ static void a_slice_has_its_own_bounds_and_ids_their_offset(void **state)
 static void a_fault_in_a_header_names_the_header(void **state)
 {
     (void)state;
-    int data[1] = {0};
+    int data[1] = {};
     krt_program *program = NULL;
     krt_kernel *kernel = NULL;
     scratch_file("my kernels/next.h", "\r\nint next(global int *p)\r\n{ return p[1]; }");
@@ -76,7 +76,7 @@ static void a_krt_out_of_structs_may_have_padding(void **state)
 /* Returns NULL if every run passed or failed as it should. */
 static void *run_well_and_badly(void *kernel)
 {
-    int data[64] = {0};
+    int data[64] = {};
     for (size_t round = 0; round < 40; round++)
         if (krt_run(kernel, krt_range1(64 + round % 2), krt_array(data, 64)) != (round % 2 ? KRT_ERROR_CHECK : KRT_OK))
             return kernel;

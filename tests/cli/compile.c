@@ -135,7 +135,7 @@ static void a_mistake_in_the_kernel_fails_and_writes_nothing(void **state)
 static void it_lists_the_includes_and_tells_what_it_did_not_vectorize(void **state)
 {
     (void)state;
-    krt_text rule = {0};
+    krt_text rule = {};
     scratch_file("my headers/lock.h", "#define LOCK(p) while (atomic_xchg(p, 1))\n");
     scratch_file("2 locks.cl", "#include \"lock.h\"\nkernel void k(global int *p) { LOCK(p); atomic_xchg(p, 0); }");
     assert_contains(krt(0, "compile", "2 locks.cl", "-Imy headers", "--depfile", "rule.d").errors,

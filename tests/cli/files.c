@@ -16,7 +16,7 @@ static const int32_t values[6] = {1, 2, 3, -4, 5, 6}, doubled[6] = {2, 4, 6, -8,
 /* As numpy.save lays it out. */
 static krt_text npy(const char *header, const void *data, size_t bytes)
 {
-    krt_text file = {0};
+    krt_text file = {};
     krt_text_append(&file, "\x93NUMPY\1\0\x76\0", 10);
     krt_text_printf(&file, "%-117s\n", header);
     krt_text_append(&file, data, bytes);
@@ -39,7 +39,7 @@ static void write_npy(const char *name, const char *header, size_t bytes)
 
 static void assert_file(const char *name, const void *data, size_t bytes)
 {
-    krt_text file = {0};
+    krt_text file = {};
     assert_int_equal(krt_read_file(scratch_path(name), SIZE_MAX, &file), 0);
     assert_int_equal(file.length, bytes);
     assert_memory_equal(file.data, data, bytes);

@@ -26,7 +26,7 @@ static void every_kernel_gives_its_checksum(void **state)
     (void)state;
     unsigned checked = 0;
     setenv("KRT_LOG", "info", 1);
-    krt_text table = {0};
+    krt_text table = {};
     assert_int_equal(krt_read_file(FOLDER "README.md", SIZE_MAX, &table), 0);
     for (char *rest = table.data, *line, name[64], number[32]; (line = strsep(&rest, "\n"));) {
         if (sscanf(line, "| %63s | %31[0-9.e] |", name, number) == 2) {

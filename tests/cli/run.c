@@ -82,7 +82,7 @@ static void one_of_several_kernels_is_chosen_by_name(void **state)
 static void a_picture_is_saved(void **state)
 {
     (void)state;
-    krt_text picture = {0};
+    krt_text picture = {};
     scratch_file("k.cl",
                  "kernel void k(global int *p) { p[get_global_id(1) * 3 + get_global_id(0)] = get_global_id(0); }");
     assert_contains(krt(2, "run", "k.cl", "6", "auto", "out:i32[6]", "--png", "k.png").errors, "WIDTHxHEIGHT");
@@ -116,7 +116,7 @@ static void compare_shows_where_outputs_differ(void **state)
     assert_null(strstr(strict.output, "in:"));
     assert_int_equal(access("out.raw", F_OK), -1);
 
-    krt_text saved = {0};
+    krt_text saved = {};
     assert_contains(krt(0, "run", "k.cl", "--compare").output, "within the tolerance; 1 of 8", "at most 0.0625");
     assert_int_equal(krt_read_file("out.raw", SIZE_MAX, &saved), 0);
     assert_memory_equal(saved.data + 5 * sizeof(float), &(float){1005}, sizeof(float));

@@ -94,8 +94,8 @@ TEST(a_wrong_type_is_named_through_typedefs_and_structs)
     struct {
         double x, y;
     } wide[1] = {{0}};
-    const float floats[4] = {0};
-    const double doubles[1] = {0};
+    const float floats[4] = {};
+    const double doubles[1] = {};
     const struct {
         size_t index;
         krt_arg wrong;

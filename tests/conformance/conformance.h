@@ -20,7 +20,7 @@ typedef struct test_group {
     static const struct CMUnitTest name##_list[] = {__VA_ARGS__};                                                      \
     const test_group name##_tests = {#name, name##_list, COUNT_OF(name##_list)}
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name([[maybe_unused]] void **state)
 #define CASE(name) cmocka_unit_test_teardown(name, release_test_objects)
 
 /* These fail the test if they cannot deliver, and what they give is released when it ends. */

@@ -44,7 +44,7 @@ TEST(a_function_sees_each_id_once)
 TEST(a_function_gets_each_kind_of_argument)
 {
     krt_value seen[4];
-    const short array[3] = {0};
+    const short array[3] = {};
     const char name[] = "text";
     krt_kernel *keep = test_kernel_with((krt_kernel_spec){.function = keep_arguments, .user = seen});
     assert_ok(krt_run(keep, krt_range1(1), krt_array(array, 3), krt_val(-7), krt_val(2.5), krt_bytes(name, 5)));

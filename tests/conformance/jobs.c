@@ -41,8 +41,8 @@ TEST(calls_on_shared_buffers_take_effect_in_the_order_made)
     };
     krt_kernel *mix = stock_kernel("mix_in");
     krt_buffer *buffers[BUFFERS];
-    uint32_t model[BUFFERS] = {0};
-    krt_job *jobs[JOBS] = {0};
+    uint32_t model[BUFFERS] = {};
+    krt_job *jobs[JOBS] = {};
     for (size_t i = 0; i < BUFFERS; i++)
         buffers[i] = test_buffer(16, NULL);
     uint64_t seed = 3;

@@ -37,7 +37,7 @@ TEST(buffers_trade_places_and_the_result_is_named)
 
 TEST(steps_share_host_arrays_even_where_they_overlap)
 {
-    uint32_t data[6] = {0};
+    uint32_t data[6] = {};
     uint32_t last[4];
     krt_kernel *bump = stock_kernel("bump");
     const krt_step steps[] = {
@@ -85,7 +85,7 @@ TEST(a_cancel_stops_between_passes)
 
 TEST(an_early_cancel_runs_nothing_and_is_used_up)
 {
-    int data[4] = {0};
+    int data[4] = {};
     krt_passes passes = {.count = 3};
     const krt_step step = {stock_kernel("bump"), krt_range1(4), krt_args(krt_array(data, 4), krt_val(1))};
     krt_cancel(&passes);

@@ -120,7 +120,7 @@ TEST(a_build_ahead_is_found_or_reported_by_the_create)
 
 TEST(preparing_checks_the_run_and_leaves_its_arguments_alone)
 {
-    int data[4] = {0};
+    int data[4] = {};
     krt_kernel *bump = stock_kernel("bump");
     assert_ok(krt_prepare(bump, krt_range1(4), krt_array(data, 4), krt_val(1)));
     assert_int_equal(data[0], 0);

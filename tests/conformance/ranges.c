@@ -52,7 +52,7 @@ TEST(each_work_item_runs_once_with_the_sizes_asked_for)
 
 TEST(groups_tile_the_range)
 {
-    int sizes[24 * 6] = {0};
+    int sizes[24 * 6] = {};
     krt_kernel *groups = test_kernel(shapes, "groups");
     assert_ok(krt_run(groups, krt_with_local(krt_range2(24, 6), 8, 2, 1), krt_out(sizes, COUNT_OF(sizes))));
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
@@ -65,7 +65,7 @@ TEST(groups_tile_the_range)
 
 TEST(a_required_local_size_is_used_and_enforced)
 {
-    int sizes[8] = {0};
+    int sizes[8] = {};
     krt_kernel *fours = test_kernel(shapes, "fours");
     assert_ok(krt_run(fours, krt_range1(8), krt_out(sizes, 8)));
     assert_int_equal(sizes[7], 4);

@@ -39,8 +39,8 @@ static krt_status bump_shared(const caller *self, krt_kernel *bump)
 static const char *one_round(const caller *self)
 {
     krt_kernel *bump = NULL;
-    int own[4] = {0};
-    int seen[4] = {0};
+    int own[4] = {};
+    int seen[4] = {};
     krt_status status = krt_kernel_create(NULL, stock_source, "bump", &bump);
     if (status == KRT_OK)
         status = krt_run(bump, krt_range1(4), krt_array(own, 4), krt_val(self->number));

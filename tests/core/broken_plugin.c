@@ -13,17 +13,17 @@ static krt_status list_devices(const krt_host *host, krt_sink *sink)
 
 #ifdef FLAW_failing
 /* With no device, core calls none of these. */
-static void unreachable(void)
+static void never_called(void)
 {
     __builtin_trap();
 }
-#define ANY(name) .name = (__typeof__(operations.name))unreachable
+#define ANY(name) .name = (typeof(operations.name))never_called
 static const krt_device_ops operations = {
     ANY(open),           ANY(build), ANY(release_program), ANY(create_kernel), ANY(release_kernel), ANY(create_buffer),
     ANY(release_buffer), ANY(read),  ANY(write),           ANY(launch),
 };
 #else
-static const krt_device_ops operations = {0};
+static const krt_device_ops operations = {};
 #endif
 
 KRT_API const krt_backend_descriptor krt_backend = {

@@ -43,7 +43,7 @@ static void run_past_the_cache(void)
 
 static glob_t list_entries(void)
 {
-    glob_t found = {0};
+    glob_t found = {};
     glob(scratch_path("cache/kernels/[0-9a-f]*"), 0, NULL, &found);
     return found;
 }
@@ -91,7 +91,7 @@ static void *kill_compilers(void *is_done)
     char path[64];
     snprintf(path, sizeof path, "/proc/self/task/%d/children", (int)getpid());
     while (!*(atomic_bool *)is_done) {
-        krt_text children = {0};
+        krt_text children = {};
         krt_read_file(path, 4096, &children);
         const long child = strtol(krt_text_string(&children), NULL, 10);
         krt_text_free(&children);
@@ -143,7 +143,7 @@ TEST(the_oldest_entries_go_when_the_cache_is_too_large)
     const char *old = scratch_file("cache/kernels/0123456789abcdef0123456789abcdef", "");
     const char *foreign = scratch_file("cache/kernels/notes.txt", "not KRT's");
     assert_int_equal(truncate(old, (off_t)1 << 30), 0);
-    assert_int_equal(utimensat(AT_FDCWD, old, (struct timespec[2]){0}, 0), 0);
+    assert_int_equal(utimensat(AT_FDCWD, old, (struct timespec[2]){}, 0), 0);
     assert_int_equal(truncate(scratch_file("cache/kernels/tally", ""), 1 << 20), 0);
     assert_child_succeeds(start_child(run_bump));
     assert_int_not_equal(access(old, F_OK), 0);

@@ -7,7 +7,7 @@
 
 #include <sys/types.h>
 
-#define TEST(name) static void name(void **state __attribute__((unused)))
+#define TEST(name) static void name([[maybe_unused]] void **state)
 
 #define BUMP_SOURCE "kernel void bump(global int *data) { data[get_global_id(0)] += 1; }\n"
 

@@ -83,7 +83,7 @@ static void fail_in_ci(void)
 
 static char *read_notes(const char *name)
 {
-    krt_text text = {0};
+    krt_text text = {};
     assert_int_equal(krt_read_file(scratch_path(name), 1 << 16, &text), 0);
     return text.data;
 }
@@ -125,7 +125,7 @@ TEST(a_gpu_gets_a_run_only_after_it_has_passed_the_check)
     use_fake_gpu("");
     setenv("KRT_BACKEND", "opencl", 1);
     setenv("KRT_CHECK", "1", 1);
-    int data[4] = {0};
+    int data[4] = {};
     krt_kernel *bump = create_bump();
     krt_buffer *buffer = NULL;
     krt_job *job = NULL;

@@ -120,7 +120,7 @@ TEST(pinned_kernels_and_runs_on_buffers_do_not_move_for_size)
 TEST(a_run_that_failed_after_it_started_is_not_run_again)
 {
     use_fake_gpu("");
-    int data[4] = {0};
+    int data[4] = {};
     krt_kernel *bump = create_bump();
     krt_buffer *buffer = NULL;
     krt_job *job = NULL;

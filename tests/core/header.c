@@ -1,4 +1,4 @@
-/* header.c: compiled, not run. It is clean as C11 and as C++17, and each MISTAKE in it is a compile error. */
+/* header.c: compiled, not run. It is clean as C11, C23 and C++17, and each MISTAKE in it is a compile error. */
 #include <krt/backend.h>
 #include <krt/krt.h>
 

@@ -14,6 +14,7 @@ check() {
     done
 }
 check "$1" -std=c11
+check "$1" -std=c23
 check "$2" -std=c11
 check "$2" -x c++ -std=c++17 -Wold-style-cast
 exit $status

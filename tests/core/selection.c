@@ -72,7 +72,7 @@ TEST(settings_in_code_hold_unless_the_environment_differs)
     assert_ok(krt_configure(&(krt_settings){.backends = "cpu", .threads = 1}));
     assert_string_equal(krt_device_info(NULL)->backend, "cpu");
     assert_int_equal(krt_device_info(NULL)->compute_units, 3);
-    assert_fails(krt_configure(&(krt_settings){0}), KRT_ERROR_INVALID_SETTING, "before any other");
+    assert_fails(krt_configure(&(krt_settings){}), KRT_ERROR_INVALID_SETTING, "before any other");
 }
 
 TEST(the_log_level_of_the_environment_wins)

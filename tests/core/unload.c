@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#define FIND(name) ((__typeof__(name) *)dlsym(library, #name))
+#define FIND(name) ((typeof(name) *)dlsym(library, #name))
 
 enum {
     COUNT = 1 << 20,

@@ -26,7 +26,7 @@ static void mark_descendants(void)
 static bool file_holds(const char *folder, const char *name, const char *text)
 {
     char path[128];
-    krt_text contents = {0};
+    krt_text contents = {};
     snprintf(path, sizeof path, "%s/%s", folder, name);
     const bool holds = krt_read_file(path, SIZE_MAX, &contents) == 0 &&
                        memmem(krt_text_string(&contents), contents.length, text, strlen(text));
@@ -176,7 +176,7 @@ static void local_sizes_that_keep_changing_stop_compiling(void **state)
     assert_ok(krt_kernel_create(NULL, "kernel void k(global int *p) { p[get_global_id(0)] = get_local_id(0); }", "k",
                                 &kernel));
     for (size_t local = 1; local <= 100; local++) {
-        int ids[200] = {0};
+        int ids[200] = {};
         assert_ok(krt_run(kernel, krt_with_local(krt_range1(2 * local), local, 1, 1), krt_out(ids, 2 * local)));
         for (size_t i = 0; i < 2 * local; i++)
             assert_int_equal(ids[i], i % local);

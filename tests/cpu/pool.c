@@ -52,7 +52,7 @@ static bool runs_random_jobs(uint64_t seed, unsigned jobs)
 {
     static const float costs[] = {0, 1, 30, 1000, COSTLY};
     for (unsigned job = 0; job < jobs; job++) {
-        tally counts = {0};
+        tally counts = {};
         const uint32_t count = 1 + (uint32_t)seeded_below(&seed, job % 2 ? MAX_TASKS : 2 * THREADS);
         pool_cost cost = costs[seeded_below(&seed, COUNT_OF(costs))];
         pool_run(&(pool_job){count_tasks, &counts, count, count, &cost});
@@ -130,7 +130,7 @@ static void a_job_that_was_cheap_last_time_is_shared_when_it_is_not(void **state
     (void)state;
     start_pool(0);
     for (int round = 0; round < 5; round++) {
-        meeting all = {0};
+        meeting all = {};
         pool_cost cost = 1;
         pool_run(&(pool_job){dawdle_then_meet, &all, THREADS + 1, THREADS + 1, &cost});
         assert_int_equal(all.arrived, THREADS);
@@ -159,7 +159,7 @@ static void workers_block_signals_and_round_to_nearest(void **state)
 static unsigned long sleeps_of(pid_t thread)
 {
     char path[64];
-    krt_text status = {0};
+    krt_text status = {};
     snprintf(path, sizeof path, "/proc/self/task/%d/status", (int)thread);
     assert_int_equal(krt_read_file(path, SIZE_MAX, &status), 0);
     const char *switches = strstr(status.data, "voluntary_ctxt_switches:");

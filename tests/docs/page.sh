@@ -18,7 +18,7 @@ cmake --install "$BUILD" --prefix "$prefix" >/dev/null
 export PATH=$prefix/bin:$PATH PKG_CONFIG_PATH=$prefix/$LIB/pkgconfig CMAKE_PREFIX_PATH=$prefix CMAKE_GENERATOR=Ninja
 cd "$work"
 cp -r "$SOURCE/examples" .
-compile=(cc -std=gnu11 -Wall -Werror -Wno-unused "-I$prefix/include")
+compile=(cc -std=gnu23 -Wall -Werror -Wno-unused "-I$prefix/include")
 
 try_c() {
     local code

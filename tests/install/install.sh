@@ -111,7 +111,7 @@ krt_status use(krt_kernel *kernel, const float *in, float *out, krt_job **job, k
 }
 END
     for header in krt/krt.h krt/backend.h; do
-        for compiler in "gcc -std=c11" "clang-19 -std=c11" "g++ -x c++ -std=c++17" "clang-19 -x c++ -std=c++17"; do
+        for compiler in "gcc -std=c11" "gcc -std=c23" "g++ -x c++ -std=c++23" "clang-19 -std=c11" "g++ -x c++ -std=c++17" "clang-19 -x c++ -std=c++17"; do
             $compiler "${strict[@]}" -include $header use.c
         done
     done

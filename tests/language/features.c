@@ -13,7 +13,7 @@ enum {
 
 static void run_feature(krt_program *program, const char *name)
 {
-    int64_t results[2 * ITEMS], shared[ITEMS] = {0};
+    int64_t results[2 * ITEMS], shared[ITEMS] = {};
     for (int i = 0; i < 2 * ITEMS; i++)
         results[i] = i;
     krt_range range = krt_with_local(krt_range1(ITEMS), ITEMS / 2, 1, 1);
@@ -31,7 +31,7 @@ static void run_feature(krt_program *program, const char *name)
 static void each_feature_gives_its_value(void **state)
 {
     (void)state;
-    krt_text source = {0};
+    krt_text source = {};
     krt_program *program = NULL;
     assert_int_equal(krt_read_file(FEATURES_PATH, SIZE_MAX, &source), 0);
     assert_ok(krt_program_load(NULL, FEATURES_PATH, NULL, &program));
@@ -61,7 +61,7 @@ static void run_once(const char *source, const char *options, size_t items, int 
 static void printf_prints_vectors_for_the_work_items_that_call_it(void **state)
 {
     (void)state;
-    krt_text printed = {0};
+    krt_text printed = {};
     int result = -1;
     assert_non_null(freopen(scratch_path("printed"), "w", stdout));
     run_once("kernel void k(global int *r) { int i = get_global_id(0); if (i == 21)"

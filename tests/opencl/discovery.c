@@ -182,7 +182,7 @@ static void on_signal(int number)
 
 TEST(drivers_leave_the_process_as_it_was)
 {
-    struct sigaction before[NSIG] = {0};
+    struct sigaction before[NSIG] = {};
     cpu_set_t cpus[2];
     signal(SIGINT, on_signal);
     signal(SIGFPE, on_signal);
@@ -195,7 +195,7 @@ TEST(drivers_leave_the_process_as_it_was)
     register_pocl();
     run_somewhere();
     for (int number = 1; number < NSIG; number++) {
-        struct sigaction now = {0};
+        struct sigaction now = {};
         sigaction(number, NULL, &now);
         assert_ptr_equal(now.sa_handler, before[number].sa_handler);
     }

@@ -30,7 +30,7 @@ TEST(only_needed_copies_are_made_and_share_one_wait)
                                      "add");
     int a[100] = {1};
     const int b[100] = {2};
-    int sum[100] = {0};
+    int sum[100] = {};
     for (int run = 0; run < 3; run++) {
         fake_cl_configure("bytes_written=0,bytes_read=0,waits=0");
         assert_ok(krt_run(kernel, krt_range1(100), krt_array(a, 100), krt_array(b, 100), krt_out(sum, 100)));
@@ -150,7 +150,7 @@ TEST(a_chain_does_not_wait_between_launches)
 static long group_items_for(const char *source, krt_range range)
 {
     krt_kernel *kernel = kernel_from(source, "k");
-    assert_ok(krt_run(kernel, range, krt_array((int[]){0}, 1)));
+    assert_ok(krt_run(kernel, range, krt_array((int[]){}, 1)));
     krt_kernel_release(kernel);
     return fake_cl_count("group_items");
 }

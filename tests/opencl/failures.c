@@ -56,7 +56,7 @@ TEST(a_lack_of_memory_is_named_wherever_it_shows)
                                            "fail=clEnqueueNDRangeKernel:-4", "fail=,kernel_fault=-4"};
     krt_kernel *kernel = NULL;
     assert_ok(krt_kernel_create(only_the_fake(""), fill, "fill", &kernel));
-    int numbers[100] = {0};
+    int numbers[100] = {};
     for (size_t i = 0; i < COUNT_OF(failures); i++) {
         fake_cl_configure(failures[i]);
         assert_fails(krt_run(kernel, krt_range1(100), krt_array(numbers, 100)), KRT_ERROR_OUT_OF_DEVICE_MEMORY,
@@ -81,7 +81,7 @@ static void check_faults(const char *settings)
     for (size_t count = 16; count <= MANY; count *= 256)
         for (size_t i = 0; i < COUNT_OF(faults); i++) {
             fake_cl_configure("kernel_fault=0");
-            assert_ok(krt_run(kernel, krt_range1(1), krt_array((int[]){0}, 1)));
+            assert_ok(krt_run(kernel, krt_range1(1), krt_array((int[]){}, 1)));
             fake_cl_configure(faults[i]);
             assert_fails(krt_run(kernel, krt_range1(count), krt_out(numbers, count)), KRT_ERROR_DEVICE_FAILED,
                          "kernel fill: it failed", strchr(faults[i], '-'), "not valid", "bounds");

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name([[maybe_unused]] void **state)
 
 /* Sanitizers make each byte dear. An eighth of the size still goes round the smaller rings. */
 #if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
@@ -210,7 +210,7 @@ static void take_census(const char *source, krt_range range)
 {
     const size_t n = range.global[0] * range.global[1] * range.global[2];
     int *cells = calloc(n + 1, sizeof *cells);
-    uint64_t seen[9] = {0};
+    uint64_t seen[9] = {};
     krt_kernel *kernel = kernel_from(source);
     assert_ok(krt_run(kernel, range, krt_array(cells, n + 1), krt_array(seen, 9), krt_val(n)));
     for (size_t i = 0; i <= n; i++)

@@ -57,7 +57,7 @@ const char *root_file(const char *path, const char *contents)
 
 const char *copy_file(const char *from, const char *scratch_name)
 {
-    krt_text contents = {0};
+    krt_text contents = {};
     assert_int_equal(krt_read_file(from, MAX_COPIED_BYTES, &contents), 0);
     const char *path = scratch_file(scratch_name, "");
     FILE *file = fopen(path, "we");

@@ -5,7 +5,7 @@
 #include "fake_cl.h"
 #include "testing.h"
 
-#define TEST(name) static void name(__attribute__((unused)) void **state)
+#define TEST(name) static void name([[maybe_unused]] void **state)
 #define MACHINE_TEST(name) cmocka_unit_test_setup(name, bare_machine)
 
 /* No drivers, no GPUs, an empty cache, and only the opencl and pocl backends. */

@@ -8,20 +8,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const pack_header builtins_pack;
-
 static const pack_entry *entry_for(const char *symbol)
 {
     uint32_t low = 0;
-    uint32_t high = builtins_pack.count;
+    uint32_t high = builtins_pack->count;
     while (high - low > 1) {
         const uint32_t middle = low + (high - low) / 2;
-        if (strcmp(builtins_pack.entries[middle].first_symbol, symbol) <= 0)
+        if (strcmp(builtins_pack->entries[middle].first_symbol, symbol) <= 0)
             low = middle;
         else
             high = middle;
     }
-    return &builtins_pack.entries[low];
+    return &builtins_pack->entries[low];
 }
 
 static bool is_defined(LLVMModuleRef module, const char *symbol)
@@ -35,7 +33,7 @@ static bool pull(LLVMModuleRef gathered, const char *symbol)
     if (is_defined(gathered, symbol))
         return true;
     const pack_entry *entry = entry_for(symbol);
-    const char *modules = (const char *)&builtins_pack.entries[builtins_pack.count];
+    const char *modules = (const char *)&builtins_pack->entries[builtins_pack->count];
     pack_want(gathered, symbol);
     return pack_pull(gathered, modules + entry->offset, entry->bytes) && is_defined(gathered, symbol);
 }

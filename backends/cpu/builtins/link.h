@@ -3,7 +3,6 @@
 #define KRT_BUILTINS_LINK_H
 
 #include <llvm-c/Core.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Whether a later stage defines this function. */

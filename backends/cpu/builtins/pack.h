@@ -8,7 +8,6 @@
 #define KRT_BUILTINS_PACK_H
 
 #include <llvm-c/Core.h>
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,6 +21,9 @@ typedef struct pack_header {
     uint32_t count;
     pack_entry entries[];
 } pack_header;
+
+/* Only the compiler holds it; the packer writes it. */
+extern const pack_header *const builtins_pack;
 
 /* Makes the next pack_pull define `symbol`, if it can. */
 void pack_want(LLVMModuleRef module, const char *symbol);

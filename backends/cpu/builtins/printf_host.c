@@ -5,7 +5,6 @@
 
 #include <dlfcn.h>
 #include <locale.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

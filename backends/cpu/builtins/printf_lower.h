@@ -2,7 +2,6 @@
 #define KRT_BUILTINS_PRINTF_LOWER_H
 
 #include <llvm-c/Core.h>
-#include <stdbool.h>
 #include <stddef.h>
 
 /* Fails, with the reason in `message`, on an argument that printf cannot print. */

@@ -7,7 +7,6 @@
 #ifndef KRT_CHECK_ABI_H
 #define KRT_CHECK_ABI_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 /* The build option that keeps names and lines in a program. Its kernels are then compiled with checks. */

@@ -48,8 +48,8 @@ static inline uint32_t cell_site(uint64_t cell)
     return (uint32_t)(cell >> CELL_SITE_SHIFT) & CELL_UNKNOWN_SITE;
 }
 
-__attribute__((always_inline)) static inline cell_change
-change_cell(uint64_t cell, const check_clock *clock, uint64_t item, uint32_t kind, uint32_t site, bool is_local)
+[[gnu::always_inline]] static inline cell_change change_cell(uint64_t cell, const check_clock *clock, uint64_t item,
+                                                             uint32_t kind, uint32_t site, bool is_local)
 {
     const uint64_t stamp = cell >> CELL_STAMP_SHIFT, own_stamp = clock->phase + item;
     const uint64_t kinds = kind | kind << CELL_RECENT_SHIFT;

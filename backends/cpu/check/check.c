@@ -51,7 +51,7 @@ static krt_status build_checked(cpu_kernel *plain)
     checked->source.key = krt_hash_string(source->key, CHECK_OPTION);
     checked->source.binary_count = 0;
 
-    krt_built built = {0};
+    krt_built built = {};
     krt_signature signature;
     krt_status status = cpu_build(NULL, &checked->source, &built);
     checked->program = built.program;
@@ -109,8 +109,8 @@ static void *run_until_fault(void *context)
 
 static bool has_enough_stack(void)
 {
-    static _Thread_local void *bottom;
-    static _Thread_local size_t bytes;
+    static thread_local void *bottom;
+    static thread_local size_t bytes;
     pthread_attr_t attributes;
     if (!bottom && pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, &bottom, &bytes);

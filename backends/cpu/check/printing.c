@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static _Thread_local const check_run *printing_run;
+static thread_local const check_run *printing_run;
 
 /* NULL unless the whole string is inside an object. */
 static const char *find_string(const check_run *run, const void *pointer)

@@ -13,7 +13,7 @@ void stop_run(check_run *run, krt_status status, const char *message)
     longjmp(run->stop, 1);
 }
 
-static _Noreturn void conclude(check_run *run, const char *fix)
+[[noreturn]] static void conclude(check_run *run, const char *fix)
 {
     SAY("; ");
     stop_run(run, KRT_ERROR_CHECK, fix);

@@ -65,15 +65,15 @@ void track_access(void *context, uint32_t site, uint64_t item, uint32_t object, 
 void require_outputs_written(check_run *run);
 
 /* report.c: each words the fault and leaves the kernel, to `run->stop`. */
-_Noreturn void stop_run(check_run *run, krt_status status, const char *message);
-_Noreturn void report_access(void *context, uint32_t site, uint64_t item, uint32_t object, uint64_t offset,
-                             uint64_t bytes);
-_Noreturn void report_subscript(void *context, uint32_t site, uint64_t item, uint32_t object, int64_t index,
-                                uint64_t length);
-_Noreturn void report_stop(void *context, uint32_t site, uint64_t item);
-_Noreturn void report_race(check_run *run, memory_access current, uint64_t cell, uint32_t conflicts);
-_Noreturn void report_early_read(check_run *run);
-_Noreturn void report_unwritten(check_run *run, uint32_t object, uint64_t first, uint64_t count);
+[[noreturn]] void stop_run(check_run *run, krt_status status, const char *message);
+[[noreturn]] void report_access(void *context, uint32_t site, uint64_t item, uint32_t object, uint64_t offset,
+                                uint64_t bytes);
+[[noreturn]] void report_subscript(void *context, uint32_t site, uint64_t item, uint32_t object, int64_t index,
+                                   uint64_t length);
+[[noreturn]] void report_stop(void *context, uint32_t site, uint64_t item);
+[[noreturn]] void report_race(check_run *run, memory_access current, uint64_t cell, uint32_t conflicts);
+[[noreturn]] void report_early_read(check_run *run);
+[[noreturn]] void report_unwritten(check_run *run, uint32_t object, uint64_t first, uint64_t count);
 
 /* printing.c: makes the kernel's printf work on this thread. */
 void connect_printing(const check_run *run);

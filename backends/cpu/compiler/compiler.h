@@ -48,6 +48,6 @@ message_kind probe_types(message_field source, message_field options, krt_text *
 void start_on_large_stack(int (*work)(void));
 
 /* Answers requests on standard input until the other end hangs up. */
-_Noreturn void serve(void);
+[[noreturn]] void serve(void);
 
 #endif

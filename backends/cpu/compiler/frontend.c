@@ -84,7 +84,7 @@ static bool add_options(krt_text *arguments, message_field options, krt_text *lo
 
 message_kind run_clang(message_field source, message_field options, bool is_quiet, krt_text *bitcode, krt_text *log)
 {
-    krt_text arguments = {0};
+    krt_text arguments = {};
     message_kind outcome = REPLY_BAD_OPTION;
     krt_text_append(&arguments, fixed_arguments, sizeof fixed_arguments);
     if (is_quiet)

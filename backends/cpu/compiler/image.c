@@ -135,7 +135,7 @@ static void mark_dimensions(LLVMModuleRef module)
 static void write_kernel(image_writer *writer, LLVMValueRef kernel)
 {
     char refusal[CODEGEN_MESSAGE_BYTES] = "";
-    kernel_facts facts = {0};
+    kernel_facts facts = {};
     if (codegen_inspect(kernel, &facts, refusal))
         refusal[0] = '\0';
     image_kernel record = {
@@ -161,19 +161,19 @@ static void write_kernel(image_writer *writer, LLVMValueRef kernel)
 
 void write_image(LLVMModuleRef module, const krt_text *log, krt_text *image)
 {
-    image_header header = {0};
+    image_header header = {};
     mark_dimensions(module);
     krt_text_append(image, &header, sizeof header);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
         if (is_kernel(function)) {
             header.kernel_count++;
             header.parameter_count += LLVMCountParams(function);
-            krt_text_append(image, &(image_kernel){0}, sizeof(image_kernel));
+            krt_text_append(image, &(image_kernel){}, sizeof(image_kernel));
         }
     }
     image_writer writer = {image, sizeof header, image->length};
     for (uint64_t i = 0; i < header.parameter_count; i++)
-        krt_text_append(image, &(image_parameter){0}, sizeof(image_parameter));
+        krt_text_append(image, &(image_parameter){}, sizeof(image_parameter));
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function))
         if (is_kernel(function))
             write_kernel(&writer, function);

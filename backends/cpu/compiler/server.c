@@ -54,7 +54,7 @@ static message_kind answer(const message *request, krt_text *result, krt_text *l
     const message_field *fields = request->fields;
     if (request->kind == REQUEST_PROGRAM)
         return compile_program(fields[PROGRAM_SOURCE], fields[PROGRAM_OPTIONS], result, log);
-    krt_text object = {0};
+    krt_text object = {};
     message_kind outcome = compile_kernel(fields[KERNEL_BITCODE], fields[KERNEL_NAME].data,
                                           (const krt_cpu_variant *)fields[KERNEL_VARIANT].data, NULL,
                                           fields[KERNEL_CPU].data, &object, log);
@@ -69,7 +69,7 @@ static int answer_requests(void)
     const krt_child backend = {.channel = STDIN_FILENO};
     report_crashes();
     for (message request; message_receive(&backend, krt_deadline_in_ms(COMPILER_IDLE_MS), &request) == 0;) {
-        krt_text result = {0}, log = {0};
+        krt_text result = {}, log = {};
         message reply = {.kind = answer(&request, &result, &log)};
         reply.fields[REPLY_TEXT] = text_field(&log);
         reply.fields[REPLY_RESULT] = text_field(&result);
@@ -101,7 +101,7 @@ void start_on_large_stack(int (*work)(void))
     }
 }
 
-_Noreturn void serve(void)
+[[noreturn]] void serve(void)
 {
     /* Go on as nobody's child and in no terminal's group, so that the application's wait() and Ctrl-C pass us by. */
     const pid_t child = fork();

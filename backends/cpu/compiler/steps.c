@@ -46,7 +46,7 @@ LLVMModuleRef read_module(message_field bitcode)
 
 message_kind compile_program(message_field source, message_field options, krt_text *image, krt_text *log)
 {
-    krt_text bitcode = {0};
+    krt_text bitcode = {};
     message_kind outcome = run_clang(source, options, false, &bitcode, log);
     if (outcome == REPLY_DONE) {
         char reason[4096];

@@ -74,7 +74,7 @@ static int start(process *tool, const char *const *arguments, bool stays)
 
 static int ask_again(const process *tool, const char *const *arguments)
 {
-    krt_text packet = {0};
+    krt_text packet = {};
     for (; *arguments; arguments++)
         krt_text_append(&packet, *arguments, strlen(*arguments) + 1);
     const bool sent = !packet.failed && packet.length <= RESIDENT_PACKET_BYTES &&

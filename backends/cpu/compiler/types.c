@@ -69,7 +69,7 @@ message_kind probe_types(message_field source, message_field options, krt_text *
     const image_header *header = (const image_header *)image->data;
     image_parameter *parameters =
         (image_parameter *)(image->data + sizeof *header + header->kernel_count * sizeof(image_kernel));
-    krt_text probe = {0}, bitcode = {0}, log = {0};
+    krt_text probe = {}, bitcode = {}, log = {};
     for (size_t i = 0; i < header->parameter_count; i++) {
         const char *name = image->data + parameters[i].resolved_name;
         if (parameters[i].type != KRT_TYPE_UNKNOWN || strchr(name, '('))

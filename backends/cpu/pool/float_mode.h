@@ -2,7 +2,6 @@
 #ifndef KRT_FLOAT_MODE_H
 #define KRT_FLOAT_MODE_H
 
-#include <stdbool.h>
 #include <stdint.h>
 
 typedef uint64_t float_mode;

@@ -14,9 +14,7 @@
 #include <errno.h>
 #include <linux/futex.h>
 #include <pthread.h>
-#include <stdalign.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
@@ -319,7 +317,7 @@ static uint32_t run_untimed(const pool_job *job, uint32_t piece, float *work_ns)
 }
 
 /* Not inlined, so that none of its arithmetic moves out into the application's floating-point mode. */
-__attribute__((noinline)) static void run(const pool_job *job, bool steady)
+[[gnu::noinline]] static void run(const pool_job *job, bool steady)
 {
     float work_ns = atomic_load_explicit(job->cost, memory_order_relaxed) * (float)job->units;
     const bool tiny = work_ns > 0 && work_ns < THREAD_WORTH_NS;

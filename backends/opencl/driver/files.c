@@ -42,7 +42,7 @@ static ocl_file_kind kind_of(const char *path)
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     if (file < 0)
         return errno == EACCES ? OCL_FILE_UNREADABLE : OCL_FILE_MISSING;
-    ElfW(Ehdr) header = {0};
+    ElfW(Ehdr) header = {};
     const ssize_t got = read(file, &header, sizeof header);
     close(file);
     if (got < (ssize_t)sizeof(Elf32_Ehdr) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0)
@@ -83,7 +83,7 @@ static void search_linker_folders(const char *name, ocl_file_kind *best, char pa
 /* In every version of its format, the cache holds each library's path as a C string. */
 static void search_linker_cache(const char *name, ocl_file_kind *best, char path[PATH_MAX])
 {
-    krt_text cache = {0};
+    krt_text cache = {};
     if (krt_read_file("/etc/ld.so.cache", MAX_LINKER_CACHE_BYTES, &cache) == 0)
         for (size_t at = 0; at < cache.length; at += strlen(cache.data + at) + 1)
             if (cache.data[at] == '/' && strcmp(ocl_base_name(cache.data + at), name) == 0)
@@ -109,7 +109,7 @@ bool ocl_locate_elsewhere(const char *pattern, char path[PATH_MAX])
     for (const char *const *folder = ocl_vendor_folders; *folder && best != OCL_FILE_LIBRARY; folder++) {
         char whole[PATH_MAX];
         snprintf(whole, sizeof whole, "%s%s/%s", ocl_root(), *folder, pattern);
-        glob_t found = {0};
+        glob_t found = {};
         if (glob(whole, 0, NULL, &found) == 0)
             for (size_t i = 0; i < found.gl_pathc; i++)
                 consider(found.gl_pathv[i], &best, path);

@@ -91,10 +91,10 @@ static int version_in(const char *text)
 static void read_pci_address(reader from)
 {
     const char *extensions = from.facts->info.extensions;
-    cl_device_pci_bus_info_khr at = {0};
+    cl_device_pci_bus_info_khr at = {};
     const bool standard = OPTIONAL(CL_DEVICE_PCI_BUS_INFO_KHR, at);
     cl_uint slot = 0;
-    unsigned char topology[24] = {0}; /* Ends in the bus, the device and the function. */
+    unsigned char topology[24] = {}; /* Ends in the bus, the device and the function. */
     if (!standard && strstr(extensions, "cl_nv_device_attribute_query") && OPTIONAL(PCI_SLOT_ID_NV, slot)) {
         at = (cl_device_pci_bus_info_khr){.pci_device = slot >> 3, .pci_function = slot & 7};
         OPTIONAL(PCI_BUS_ID_NV, at.pci_bus);
@@ -201,7 +201,7 @@ static void read_platform(ocl_listing *listing, ocl_platform *platform)
     platform->is_mesa = strcasecmp(suffix, "MESA") == 0;
     platform->is_nvidia = strcasecmp(suffix, "NV") == 0;
 
-    cl_device_id ids[MAX_DEVICES] = {0};
+    cl_device_id ids[MAX_DEVICES] = {};
     cl_uint count = 0;
     platform->status = noted(listing, cl.clGetDeviceIDs(platform->id, CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &count));
     for (size_t i = 0; !platform->status && i < count && i < MAX_DEVICES && ids[i]; i++) {
@@ -245,7 +245,7 @@ void ocl_list(ocl_listing *listing)
         listing->out_of_memory = true;
         return;
     }
-    cl_platform_id ids[MAX_PLATFORMS] = {0};
+    cl_platform_id ids[MAX_PLATFORMS] = {};
     cl_uint count = 0;
     listing->status = noted(listing, get_platforms(ids, &count));
     for (size_t i = 0; !listing->status && i < count && i < MAX_PLATFORMS && ids[i]; i++) {
@@ -267,7 +267,7 @@ void ocl_listing_free(ocl_listing *listing)
     }
     free(listing->platforms);
     free(listing->devices);
-    *listing = (ocl_listing){0};
+    *listing = (ocl_listing){};
 }
 
 cl_context ocl_create_context(const ocl_facts *facts, cl_int *code)

@@ -116,7 +116,7 @@ static cl_int find_space(cl_kernel kernel, cl_uint index, krt_space *space)
 static cl_int add_declared(ocl_catalog *catalog, cl_kernel kernel, cl_uint index, const ocl_declared *declared)
 {
     ocl_entry entry = {.space = declared->space, .is_const = declared->is_const, .needs_probe = declared->is_macro};
-    ocl_entry builtin = {0};
+    ocl_entry builtin = {};
     krt_space space = declared->space;
     cl_int status = CL_SUCCESS;
     if (!declared->is_pointer && !declared->is_macro && ocl_builtin_type(declared->type_name, &builtin))
@@ -170,7 +170,7 @@ static cl_int add_from_stand_in(ocl_device *device, const krt_source *source, st
     cl_int status = CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     if (!twin->was_tried) {
         twin->was_tried = true;
-        krt_text text = {0};
+        krt_text text = {};
         ocl_drop_bare_kernels(source->text, &text);
         krt_source reduced = *source;
         reduced.text = text.data;
@@ -218,7 +218,7 @@ krt_status ocl_make_catalog(ocl_device *device, const krt_source *source, cl_pro
     if (!status && count)
         status = cl.clCreateKernelsInProgram(program, count, kernels, NULL);
     const cl_uint created = status ? 0 : count;
-    stand_in twin = {0};
+    stand_in twin = {};
     for (cl_uint i = 0; i < created; i++) {
         status = status ? status : add_kernel(device, source, kernels[i], &twin, catalog);
         cl.clReleaseKernel(kernels[i]);

@@ -19,7 +19,7 @@ krt_status ocl_check_compiler(const ocl_device *device)
 /* The caller frees the result, which is NULL if memory ran out. */
 static char *options_for(const ocl_device *device, const krt_source *source, ocl_detail detail)
 {
-    krt_text options = {0};
+    krt_text options = {};
     krt_text_add(&options, source->options);
     /* pocl would otherwise pick the newest version that it knows, and other drivers 1.2. */
     if (device->facts->c_version >= 12 && !strstr(source->options, "-cl-std="))
@@ -64,7 +64,7 @@ static cl_int compile_anywhere(ocl_device *device, const krt_source *source, ocl
                                const char *options, cl_program *program)
 {
     ocl_builder *builder = ocl_take_compiler(device);
-    krt_text binary = {0};
+    krt_text binary = {};
     if (builder && ocl_compile_in_builder(builder, text, options, &binary))
         *program = ocl_build_binary(device, source, detail, binary.data, binary.length);
     krt_text_free(&binary);
@@ -158,7 +158,7 @@ static krt_status explain_failure(ocl_device *device, const krt_source *source, 
                               "the driver's compiler for %s failed on %s with %s and an empty log, though it builds a "
                               "trivial kernel; try KRT_BACKEND=cpu to get a message",
                               name, source->name, ocl_code(code).text);
-    krt_text placed = {0};
+    krt_text placed = {};
     ocl_add_log(source, log->data, &placed);
     const krt_status status = ocl_host->fail(KRT_ERROR_COMPILE, "%s does not compile for %s:\n%s", source->name, name,
                                              placed.failed ? log->data : placed.data);
@@ -181,7 +181,7 @@ static cl_int compile_with_log(ocl_device *device, const krt_source *source, ocl
 
 krt_status ocl_build_source(ocl_device *device, const krt_source *source, ocl_detail detail, cl_program *program)
 {
-    krt_text log = {0};
+    krt_text log = {};
     cl_int code = compile_with_log(device, source, detail, program, &log);
     /* Asked to describe a kernel that has no parameters, NVIDIA's compiler writes code that its assembler refuses. */
     if (code && detail == OCL_DESCRIBED && strstr(krt_text_string(&log), "ptxas")) {

@@ -54,7 +54,7 @@ static krt_status open_device(void *device)
 cl_int ocl_take_queue(ocl_device *device, ocl_queue **queue)
 {
     *queue = device->queues;
-    if (atomic_compare_exchange_strong(&device->queues->users, &(unsigned){0}, 1))
+    if (atomic_compare_exchange_strong(&device->queues->users, &(unsigned){}, 1))
         return CL_SUCCESS;
     pthread_mutex_lock(&device->lock);
     ocl_queue *best = device->queues;

@@ -58,8 +58,8 @@ static const char *fix_for_no_devices(const ocl_platform *platform)
 
 static krt_status reject_empty_platform(const ocl_platform *platform, krt_sink *sink)
 {
-    krt_text reason = {0};
-    krt_text fix = {0};
+    krt_text reason = {};
+    krt_text fix = {};
     krt_text_printf(&reason, "the driver of platform \"%s\" has no devices", platform->name);
     if (platform->status)
         krt_text_printf(&reason, ": %s", ocl_code(platform->status).text);
@@ -104,8 +104,8 @@ static krt_status offer(ocl_device *device, krt_sink *sink)
         sink->device(sink, &facts->info, device);
         return KRT_OK;
     }
-    krt_text reason = {0};
-    krt_text fix = {0};
+    krt_text reason = {};
+    krt_text fix = {};
     krt_text_printf(&reason, "%s, of platform \"%s\", ", facts->info.name, facts->platform->name);
     if (twin) {
         krt_text_printf(&reason, "is a duplicate of %s, of platform \"%s\": both are at %s", twin->info.name,

@@ -211,7 +211,7 @@ static krt_status submit(run *job)
     krt_completion *done = job->done;
     job->step = PLACING;
     if (!done->timed && take_whole_buffers(job))
-        return enqueue(job, &(uint64_t){0});
+        return enqueue(job, &(uint64_t){});
 
     /* A thread that must wait for its turn copies its arrays to pinned memory first, and so keeps its turn short. */
     const bool wants_turn = done->waited && !done->timed && is_small(job->launch);

@@ -10,7 +10,7 @@ enum {
 
 static atomic_bool forked;
 static atomic_bool exiting;
-static _Thread_local bool exiting_here;
+static thread_local bool exiting_here;
 static atomic_uint callers;
 
 static void note_fork(void)

@@ -38,7 +38,7 @@ static bool load(const build_job *job)
     if (!job->source->cacheable || !ocl_host->cache_load(cache_key(job), (void **)&entry, &bytes))
         return false;
     ocl_program *program = job->program;
-    entry_header header = {0};
+    entry_header header = {};
     if (bytes >= sizeof header)
         memcpy(&header, entry, sizeof header);
     const size_t binary_at = sizeof header + header.entry_bytes + header.string_bytes;
@@ -56,7 +56,7 @@ static void store(const build_job *job)
 {
     const ocl_catalog *catalog = &job->program->catalog;
     const entry_header header = {catalog->entries.length, catalog->strings.length};
-    krt_text entry = {0};
+    krt_text entry = {};
     krt_text_append(&entry, &header, sizeof header);
     krt_text_append(&entry, krt_text_string(&catalog->entries), catalog->entries.length);
     krt_text_append(&entry, krt_text_string(&catalog->strings), catalog->strings.length);

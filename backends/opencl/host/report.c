@@ -45,7 +45,7 @@ static bool next_in(const krt_text *records, ocl_record *record)
 static const char *last_in(const krt_text *records, ocl_tag tag)
 {
     const char *found = NULL;
-    for (ocl_record record = {0}; next_in(records, &record);)
+    for (ocl_record record = {}; next_in(records, &record);)
         if (record.tag == tag)
             found = record.first;
     return found;
@@ -63,7 +63,7 @@ const char *ocl_reported(ocl_tag tag)
 
 bool ocl_pocl_is_registered(void)
 {
-    for (ocl_record record = {0}; ocl_next_record(&record);)
+    for (ocl_record record = {}; ocl_next_record(&record);)
         if (record.tag == OCL_TAG_DRIVER && ocl_names_pocl(record.first))
             return true;
     return false;
@@ -83,19 +83,19 @@ static bool may_concern_drivers(const char *variable)
 /* Drivers read variables of every name. A needless miss costs a child process, and a wrong hit the application. */
 static krt_key circumstances(const char *loader)
 {
-    struct utsname machine = {0};
+    struct utsname machine = {};
     uname(&machine);
-    krt_key key = krt_hash_string(krt_hash((krt_key){0}, &machine, sizeof machine), "opencl probe " KRT_VERSION);
+    krt_key key = krt_hash_string(krt_hash((krt_key){}, &machine, sizeof machine), "opencl probe " KRT_VERSION);
     key = krt_hash_string(key, loader ? loader : "");
     for (char **variable = environ; variable && *variable; variable++)
         if (may_concern_drivers(*variable))
-            key.low += krt_hash_string((krt_key){0}, *variable).low; /* In any order. */
+            key.low += krt_hash_string((krt_key){}, *variable).low; /* In any order. */
     return key;
 }
 
 static krt_key add_file(krt_key key, const char *path)
 {
-    struct stat file = {0};
+    struct stat file = {};
     stat(path, &file);
     const int64_t identity[] = {(int64_t)file.st_ino, file.st_size, file.st_ctim.tv_sec, file.st_ctim.tv_nsec};
     return krt_hash(key, identity, sizeof identity);
@@ -115,8 +115,8 @@ static krt_key add_icd_names(krt_key key, const char *folder)
 /* /dev changes with the hardware and at each boot, and the linker's cache when a library is installed. */
 static krt_key fingerprint(void)
 {
-    krt_key key = add_file(add_file((krt_key){0}, "/dev"), "/etc/ld.so.cache");
-    for (ocl_record record = {0}; ocl_next_record(&record);)
+    krt_key key = add_file(add_file((krt_key){}, "/dev"), "/etc/ld.so.cache");
+    for (ocl_record record = {}; ocl_next_record(&record);)
         if (record.tag == OCL_TAG_WATCH)
             key = add_file(key, record.first);
         else if (record.tag == OCL_TAG_FOLDER)
@@ -137,7 +137,7 @@ static bool recall_pass(krt_key key)
     size_t bytes = 0;
     if (ocl_host->settings->probe_again || !ocl_host->cache_load(key, (void **)&entry, &bytes))
         return false;
-    krt_key then = {0};
+    krt_key then = {};
     if (bytes > sizeof then) {
         memcpy(&then, entry + bytes - sizeof then, sizeof then);
         krt_text_append(&report, entry, bytes - sizeof then);
@@ -152,7 +152,7 @@ static bool recall_pass(krt_key key)
 /* Anything short of a clean pass overwrites the one before. */
 static void remember(krt_key key)
 {
-    krt_text entry = {0};
+    krt_text entry = {};
     if (ocl_reported(OCL_TAG_LISTED) && ocl_reported(OCL_TAG_END) && !ocl_reported(OCL_TAG_UNSETTLED) &&
         pocl_is_steady()) {
         const krt_key now = fingerprint();
@@ -232,8 +232,8 @@ static void add_rejection(krt_text *records, krt_text *reason, krt_text *fix)
 static void accuse(const ocl_record *driver, const attempt *ended, krt_text *records)
 {
     const char *origin = driver->second;
-    krt_text reason = {0};
-    krt_text fix = {0};
+    krt_text reason = {};
+    krt_text fix = {};
     krt_text_printf(&reason, "the driver in %s (%s) would %s any process that lists OpenCL devices: ", origin,
                     driver->first, ended->timed_out ? "hang" : "crash or abort");
     describe_end(ended, &reason);
@@ -258,11 +258,11 @@ static void accuse(const ocl_record *driver, const attempt *ended, krt_text *rec
 static void accuse_all(const attempt *ended, krt_text *records)
 {
     const char *loader = ocl_reported(OCL_TAG_LOADER);
-    krt_text reason = {0};
-    krt_text fix = {0};
+    krt_text reason = {};
+    krt_text fix = {};
     krt_text_printf(&reason, "listing OpenCL devices through %s is not safe: ", loader ? loader : "the loader");
     describe_end(ended, &reason);
-    for (ocl_record record = {0}; ocl_next_record(&record);)
+    for (ocl_record record = {}; ocl_next_record(&record);)
         if (record.tag == OCL_TAG_DRIVER)
             krt_text_printf(&reason, "\nthe driver in %s (%s) works alone", record.second, record.first);
     krt_text_add(&fix, ocl_reported(OCL_TAG_DRIVER)
@@ -274,9 +274,9 @@ static void accuse_all(const attempt *ended, krt_text *records)
 /* Tries each driver alone, and adds the findings to the report. */
 static krt_status find_culprits(const attempt *listing)
 {
-    krt_text findings = {0};
+    krt_text findings = {};
     krt_status status = KRT_OK;
-    for (ocl_record record = {0}; !status && ocl_next_record(&record);) {
+    for (ocl_record record = {}; !status && ocl_next_record(&record);) {
         if (record.tag != OCL_TAG_DRIVER)
             continue;
         attempt alone;
@@ -315,7 +315,7 @@ static krt_status make_report(void)
     attempt listing;
     krt_status status = run_probe("list", loader, LIST_MS, &listing);
     /* Without a record that a crash cut short. */
-    for (ocl_record record = {0}; !status && next_in(&listing.child.output, &record);)
+    for (ocl_record record = {}; !status && next_in(&listing.child.output, &record);)
         krt_text_printf(&report, "%c%s%c%s%c", record.tag, record.first, 0, record.second, 0);
     if (!status && !report.failed && !ocl_reported(OCL_TAG_LISTED) && !ocl_reported(OCL_TAG_END))
         status = find_culprits(&listing);
@@ -354,7 +354,7 @@ krt_status ocl_probe(ocl_share share, const krt_host *services, krt_sink *sink)
     reported = true;
 
     const ocl_tag own = share == OCL_SHARE_POCL ? OCL_TAG_ABOUT_POCL : OCL_TAG_ABOUT_OPENCL;
-    for (ocl_record record = {0}; ocl_next_record(&record);)
+    for (ocl_record record = {}; ocl_next_record(&record);)
         if (record.tag == own || record.tag == OCL_TAG_ABOUT_BOTH)
             sink->reject(sink, &(krt_rejection){.reason = record.first, .fix = record.second});
     if (!ocl_reported(OCL_TAG_LISTED))

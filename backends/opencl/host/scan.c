@@ -58,7 +58,7 @@ static bool append_word(char text[OCL_NAME_TEXT], token word)
 /* Reads up to the comma or the closing bracket. False for all but words and one star. */
 static bool read_parameter(const char *text, token *at, ocl_declared *parameter)
 {
-    token name = {0};
+    token name = {};
     for (; !token_is(*at, ",") && !token_is(*at, ")"); *at = token_after(*at)) {
         const bool star = token_is(*at, "*");
         if (star ? parameter->is_pointer : !token_is_word_character(*at->text))
@@ -72,7 +72,7 @@ static bool read_parameter(const char *text, token *at, ocl_declared *parameter)
             parameter->is_macro |= is_defined(text, name);
         }
         parameter->is_pointer |= star;
-        name = star ? (token){0} : *at;
+        name = star ? (token){} : *at;
     }
     return name.length && append_word(parameter->name, name);
 }
@@ -80,12 +80,12 @@ static bool read_parameter(const char *text, token *at, ocl_declared *parameter)
 /* The opening bracket of the kernel's only definition, or an empty token. */
 static token find_definition(const char *text, const char *kernel)
 {
-    token found = {0};
+    token found = {};
     for (token at = token_first(text); at.length; at = token_after(at)) {
         if (!token_is(at, kernel))
             continue;
         if (is_defined(text, at))
-            return (token){0};
+            return (token){};
         const token opening = token_after(at);
         token closing = opening;
         while (token_is(opening, "(") && closing.length && !token_is(closing, ")") && !token_is(closing, ";"))
@@ -93,7 +93,7 @@ static token find_definition(const char *text, const char *kernel)
         if (!token_is(opening, "(") || token_is(closing, ";") || token_is(token_after(closing), ";"))
             continue;
         if (found.length)
-            return (token){0};
+            return (token){};
         found = opening;
     }
     return found;
@@ -132,7 +132,7 @@ size_t ocl_scan_alignment(const krt_source *source)
         /* convert_float8 and vload8 make vectors too, which __typeof__ could name. */
         if (strstr(word, "typeof"))
             return WIDEST_TYPE_BYTES;
-        ocl_entry type = {0};
+        ocl_entry type = {};
         if (ocl_builtin_type(word, &type) && type.lanes > 1 && type.bytes > alignment)
             alignment = type.bytes;
     }

@@ -138,7 +138,7 @@ static krt_status try_padding(ocl_device *device, ocl_kernel *kernel, const krt_
 
 static krt_status shape_for_gpu(ocl_device *device, ocl_kernel *kernel, const krt_range *range, ocl_shape *shape)
 {
-    ocl_shape padded = {0};
+    ocl_shape padded = {};
     if (!range->local[0] && choose_local(device->facts, kernel, range, shape->local, padded.local)) {
         const krt_status status = try_padding(device, kernel, range, &padded);
         if (status || padded.handle) {

@@ -33,7 +33,7 @@ static struct sigaction application_sigfpe;
 static _Atomic(signal_handler *) driver_sigfpe;
 
 /* pocl's "basic" device runs kernels on the caller's thread. This model makes it safe to read in a handler. */
-static _Thread_local bool launching __attribute__((tls_model("initial-exec")));
+static thread_local bool launching __attribute__((tls_model("initial-exec")));
 
 static bool on_driver_thread(void)
 {
@@ -92,7 +92,7 @@ void ocl_return_sigfpe(bool lent)
 
 static void read_handler(int number, struct sigaction *action)
 {
-    *action = (struct sigaction){0};
+    *action = (struct sigaction){};
     sigaction(number, NULL, action);
     if (action->sa_sigaction == forward_sigfpe)
         *action = application_sigfpe;

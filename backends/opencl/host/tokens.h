@@ -2,7 +2,6 @@
 #ifndef KRT_OPENCL_TOKENS_H
 #define KRT_OPENCL_TOKENS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct token {

@@ -145,7 +145,7 @@ static krt_status run_probe(ocl_device *device, cl_program handle, cl_ulong *ans
 
 static krt_status ask(const survey *asked, size_t first, size_t count, unsigned questions, bool *answered)
 {
-    krt_text text = {0};
+    krt_text text = {};
     write_probe(asked, first, count, questions, &text);
     krt_source quiet = *asked->source;
     char *options = krt_format("%s -w", quiet.options); /* Outweighs -Werror. */

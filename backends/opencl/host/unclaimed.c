@@ -80,7 +80,7 @@ static void find_under_root(const char *pattern, glob_t *found, finding *result)
 {
     char whole[PATH_MAX];
     snprintf(whole, sizeof whole, "%s%s", ocl_root(), pattern);
-    *found = (glob_t){0};
+    *found = (glob_t){};
     result->starved |= glob(whole, 0, NULL, found) == GLOB_NOSPACE;
 }
 
@@ -100,7 +100,7 @@ static krt_status send(finding *result, krt_sink *sink, bool hides_gpu)
 
 static void add_forbidden(const char *path, finding *result)
 {
-    struct stat status = {0};
+    struct stat status = {};
     stat(path, &status);
     char storage[GROUP_ENTRY_BYTES];
     struct group entry;
@@ -146,7 +146,7 @@ static void check_node(const node *wanted, finding *result)
 static bool is_registered(const char *library)
 {
     const size_t stem = strcspn(library, ".");
-    for (ocl_record record = {0}; ocl_next_record(&record);)
+    for (ocl_record record = {}; ocl_next_record(&record);)
         if (record.tag == OCL_TAG_DRIVER && memmem(record.first, strlen(record.first), library, stem))
             return true;
     return false;
@@ -266,8 +266,8 @@ static void explain_gpu(const vendor *maker, finding *result)
 
 static krt_status report_vendor(const vendor *maker, const glob_t *bus, krt_sink *sink, bool *reported)
 {
-    finding result = {0};
-    krt_text places = {0};
+    finding result = {};
+    krt_text places = {};
     find_unclaimed_gpus(maker, bus, &places, &result);
     result.starved |= places.failed;
     const bool claimed = is_claimed(maker->id, NULL);
@@ -289,7 +289,7 @@ static krt_status report_vendor(const vendor *maker, const glob_t *bus, krt_sink
 /* A GPU of any other make still has a render node. */
 static krt_status report_render_nodes(krt_sink *sink)
 {
-    finding result = {0};
+    finding result = {};
     krt_text_add(&result.reason, "a GPU is present, but no OpenCL driver can reach it");
     check_node(&(node){RENDER_NODE, NULL}, &result);
     if (result.fix.length || result.fix.failed || result.starved)
@@ -301,7 +301,7 @@ static krt_status report_render_nodes(krt_sink *sink)
 krt_status ocl_find_unclaimed(const krt_host *services, krt_sink *sink)
 {
     (void)services;
-    finding scan = {0};
+    finding scan = {};
     glob_t bus;
     find_under_root("/sys/bus/pci/devices/*", &bus, &scan);
     krt_status status = scan.starved ? ocl_no_memory("looking for GPUs") : KRT_OK;
@@ -319,12 +319,12 @@ krt_status ocl_find_missing_pocl(const krt_host *services, krt_sink *sink)
     for (size_t i = 0; i < listing->platform_count; i++)
         if (listing->platforms[i].is_pocl)
             return KRT_OK;
-    for (ocl_record record = {0}; ocl_next_record(&record);)
+    for (ocl_record record = {}; ocl_next_record(&record);)
         if (record.tag == OCL_TAG_ABOUT_POCL)
             return KRT_OK;
     if (!ocl_reported(OCL_TAG_LISTED) || ocl_pocl_is_registered())
         return KRT_OK;
-    finding result = {0};
+    finding result = {};
     if (!add_unregistered("libpocl.so.2", "pocl.icd", &result)) {
         krt_text_add(&result.reason, "pocl is not installed");
         krt_text_add(&result.fix, "install it (Debian and Ubuntu: pocl-opencl-icd)");

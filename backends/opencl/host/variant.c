@@ -18,8 +18,8 @@ cl_kernel ocl_find_variant(const ocl_kernel *kernel, const ocl_recipe *recipe)
 static krt_status build(ocl_device *device, const ocl_kernel *kernel, const ocl_recipe *recipe, cl_kernel *handle)
 {
     krt_source source = *kernel->program->source;
-    krt_text text = {0};
-    krt_text options = {0};
+    krt_text text = {};
+    krt_text options = {};
     ocl_rewrite(source.text, kernel->name, recipe, &text);
     krt_text_printf(&options, "%s -w", source.options); /* Outweighs -Werror. */
     if (recipe->registers)

@@ -32,7 +32,7 @@ static bool receive(krt_text *text)
 static bool answer(int output, cl_context context, cl_device_id device, const char *options, const char *source)
 {
     cl_int code = CL_SUCCESS;
-    krt_text binary = {0};
+    krt_text binary = {};
     cl_program program = cl.clCreateProgramWithSource(context, 1, &source, NULL, &code);
     if (!code && !cl.clBuildProgram(program, 1, &device, options, NULL, NULL))
         ocl_append_binary(program, &binary);
@@ -52,8 +52,8 @@ void probe_serve_builds(int output, const char *loader, const char *name, const 
     cl_context context = facts ? ocl_create_context(facts, &code) : NULL;
     if (!context || code || krt_write_all(output, "", 1))
         return;
-    krt_text options = {0};
-    krt_text source = {0};
+    krt_text options = {};
+    krt_text source = {};
     while (receive(&options) && receive(&source) && answer(output, context, facts->id, options.data, source.data))
         ;
     krt_text_free(&options);

@@ -114,7 +114,7 @@ int main(int argc, char **argv)
     /* Drivers print, and must not do so into the report. */
     channel = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     dup2(STDERR_FILENO, STDOUT_FILENO);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    setrlimit(RLIMIT_CORE, &(struct rlimit){});
     if (builds) {
         probe_serve_builds(channel, argv[2], argv[3], argv[4]);
         _exit(EXIT_SUCCESS);

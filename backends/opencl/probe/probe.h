@@ -9,7 +9,7 @@
 void probe_send(ocl_tag tag, const char *first, const char *second);
 
 /* Ends the process if memory runs out. */
-const char *probe_format(const char *format, ...) __attribute__((format(printf, 1, 2), returns_nonnull));
+[[gnu::format(printf, 1, 2), gnu::returns_nonnull]] const char *probe_format(const char *format, ...);
 
 /* ---- loader.c ---- */
 

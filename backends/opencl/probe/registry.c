@@ -66,7 +66,7 @@ static void add_driver(registry *to, const char *origin, const char *library)
 /* ocl-icd takes the first line. Khronos takes all but a last newline. */
 static int read_entry(const registry *from, const char *file, const char **library)
 {
-    krt_text text = {0};
+    krt_text text = {};
     const int error = krt_read_file(file, MAX_ICD_BYTES, &text);
     const char *contents = krt_text_string(&text);
     size_t length = from->is_ocl_icd ? strcspn(contents, "\n") : strlen(contents);

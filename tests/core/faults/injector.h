@@ -2,8 +2,6 @@
 #ifndef KRT_FAULTS_INJECTOR_H
 #define KRT_FAULTS_INJECTOR_H
 
-#include <stdbool.h>
-
 typedef enum fault_kind {
     FAULT_NONE,
     FAULT_ALLOCATION,

@@ -105,7 +105,7 @@ static void set_up(void)
     /* The loader scans once in a process and drops a driver that fails, so its own calls are not swept. */
     if (current->kind == FAULT_DRIVER)
         ((int (*)(unsigned, void *, unsigned *))fake_cl_symbol("libOpenCL.so.1", "clGetPlatformIDs"))(0, NULL,
-                                                                                                      &(unsigned){0});
+                                                                                                      &(unsigned){});
     if (current->where == ON_IDLE_GPU_CHECKED) {
         setenv("KRT_CHECK", "1", 1);
         setenv("KRT_TRACE", scratch_path("trace.json"), 1);

@@ -131,7 +131,7 @@ krt_status play_first_run(bool kernels_run)
 
 krt_status play_scenario(bool kernels_run)
 {
-    stage self = {0};
+    stage self = {};
     const krt_status status = play(&self);
     if (status == KRT_OK && kernels_run)
         require_all(self.data, COUNT, 10);

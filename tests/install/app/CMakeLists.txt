@@ -1,5 +1,5 @@
 # A user's project. It fetches KRT from KRT_URL if that is set, and otherwise finds an installed one.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(App LANGUAGES C)
 
 if(KRT_URL)

@@ -2,7 +2,6 @@
 #ifndef KRT_TEST_FUNCTIONS_H
 #define KRT_TEST_FUNCTIONS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

@@ -144,7 +144,7 @@ static bool is_wanted(const math_function *function, const request *asked, bool 
 static krt_kernel *build_kernel(const request *asked, bool single)
 {
     const char *real = single ? "float" : "double";
-    krt_text source = {0};
+    krt_text source = {};
     krt_text_printf(&source,
                     "typedef %s real; typedef %s3 real3;\n"
                     "kernel void measure(uint which, global const double *xs, global const double *ys,\n"

@@ -52,7 +52,7 @@ static const setup *find_setup(const char *name, size_t length)
 
 setup_list parse_setups(const char *names)
 {
-    setup_list list = {0};
+    setup_list list = {};
     while (*names && list.count < MAX_SETUPS) {
         const size_t length = strcspn(names, ",");
         const setup *found = find_setup(names, length);

@@ -3,7 +3,6 @@
 #ifndef KRT_TEST_SETUP_H
 #define KRT_TEST_SETUP_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 enum {

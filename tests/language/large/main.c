@@ -64,12 +64,12 @@ int main(int argc, char **argv)
     if (argc > 4 || percent == 0)
         errx(2, "usage: SETUPS|print PERCENT_OF_FULL_SIZE [SHAPE]");
     const bool prints = strcmp(argv[1], "print") == 0;
-    const setup_list setups = prints ? (setup_list){0} : parse_setups(argv[1]);
+    const setup_list setups = prints ? (setup_list){} : parse_setups(argv[1]);
     size_t tried = 0, failures = 0;
     for (const large_shape *shape = large_shapes; shape < large_shapes + large_shape_count; shape++) {
         if (argc > 3 && strcmp(argv[3], shape->name) != 0)
             continue;
-        krt_text source = {0};
+        krt_text source = {};
         shape->write(&source, shape->size * percent / 100);
         if (prints)
             fputs(krt_text_string(&source), stdout);

@@ -113,7 +113,7 @@ static bool check_outputs(const launch *run, attempt *file)
 
 static bool run_section(krt_program *program, const section *test, const section *config, attempt *file)
 {
-    launch run = {0};
+    launch run = {};
     krt_kernel *kernel = NULL;
     const char *name = lookup(test, config, "kernel_name", "");
     bool passed = false;
@@ -171,7 +171,7 @@ static bool run_sections(char *script, const section *config, attempt *file)
 static void run_file(void *context)
 {
     attempt *file = context;
-    krt_text text = {0};
+    krt_text text = {};
     if (krt_read_file(file->path, (size_t)1 << 26, &text) != 0 || !text.data)
         errx(1, "cannot read %s", file->path);
     char *script = strstr(text.data, "/*!");
@@ -224,7 +224,7 @@ static size_t run_share(const setup *chosen, const glob_t *files, size_t first, 
 {
     static const char *const labels[] = {[FAILED] = "FAIL", [DIFFERED] = "as on pocl:", [SKIPPED] = "skip"};
     attempt *file = shared_memory(2 * sizeof *file);
-    size_t counts[COUNT_OF(labels)] = {0};
+    size_t counts[COUNT_OF(labels)] = {};
     size_t tests = 0;
     for (size_t i = first; i < files->gl_pathc; i += stride) {
         const char *path = files->gl_pathv[i];

@@ -2,7 +2,6 @@
 #ifndef KRT_TEST_SCRIPT_H
 #define KRT_TEST_SCRIPT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 

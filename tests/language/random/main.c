@@ -47,7 +47,7 @@ static size_t try_and_report(char **texts, size_t count, const setup_list *setup
 
 static char *load_text(const char *path)
 {
-    krt_text text = {0};
+    krt_text text = {};
     const int error = krt_read_file(path, (size_t)1 << 20, &text);
     if (error)
         errx(2, "%s: %s", path, krt_errno_text(error));
@@ -78,7 +78,7 @@ static int run_all(const char *setup_names, char *const *paths, unsigned long fi
 
 static verdict try_generated(const setup_list *setups)
 {
-    krt_text text = {0};
+    krt_text text = {};
     render_sample(&generated, &text);
     verdict result;
     try_samples((const char *const[]){krt_text_string(&text)}, 1, setups, &result);
@@ -120,7 +120,7 @@ static int reduce(const char *setup_names, unsigned long seed)
     while (cut_once(&setups, true, &failure) || cut_once(&setups, false, &failure))
         continue;
 
-    krt_text text = {0};
+    krt_text text = {};
     render_sample(&generated, &text);
     fputs(krt_text_string(&text), stdout);
     fprintf(stderr, "on %s: %s\n", failure.culprit->name, failure.detail);

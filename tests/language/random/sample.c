@@ -153,7 +153,7 @@ static void write_kernel(writer *w)
         w->statements_left = (int)below(w, 4);
     } else if (one_in(w, 3)) {
         const size_t number = begin_cut(w, "");
-        expand(w, (place){0}, one_in(w, 2) ? "if (x >= $P) return;\n" : "if (x < $k || x >= width - 1) return;\n");
+        expand(w, (place){}, one_in(w, 2) ? "if (x >= $P) return;\n" : "if (x < $k || x >= width - 1) return;\n");
         end_cut(w, number);
     }
     while (w->statements_left > 0)

@@ -125,7 +125,7 @@ static void run_sample(krt_program *program, const char *text, run *result)
 static void run_batch(void *context)
 {
     const batch *work = context;
-    krt_text source = {0};
+    krt_text source = {};
     krt_text_add(&source, sample_prelude);
     for (size_t i = 0; i < work->count; i++)
         krt_text_add(&source, work->texts[i]);

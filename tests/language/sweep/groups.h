@@ -2,7 +2,6 @@
 #ifndef KRT_TEST_GROUPS_H
 #define KRT_TEST_GROUPS_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 typedef struct group {

@@ -107,7 +107,7 @@ static int nth_call(const char **calls, size_t number)
 
 static krt_kernel *build_kernel(const job *work, unsigned width)
 {
-    krt_text source = {0};
+    krt_text source = {};
     krt_text_printf(&source, "#define E %s\n#define SE %s\n#define UE u%s\n#define LANES %u\n#define N %.0u\n%s",
                     work->element->name, work->element->signed_name, work->element->signed_name, width,
                     width > 1 ? width : 0, sweep_prelude);

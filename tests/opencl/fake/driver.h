@@ -9,7 +9,6 @@
 #define CL_API_ENTRY __attribute__((visibility("default")))
 #include <CL/cl_icd.h>
 #include <stdatomic.h>
-#include <stdbool.h>
 
 enum {
     FAKE_TEXT = 64,

@@ -294,7 +294,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel
         return FAKE_ANSWER(query, size_t, 32);
     if (kernel->real)
         return engine.cl->clGetKernelWorkGroupInfo(kernel->real, engine.device, name, capacity, value, size);
-    return fake_answer(query, (size_t[3]){0}, sizeof(size_t) * (name == CL_KERNEL_COMPILE_WORK_GROUP_SIZE ? 3 : 1));
+    return fake_answer(query, (size_t[3]){}, sizeof(size_t) * (name == CL_KERNEL_COMPILE_WORK_GROUP_SIZE ? 3 : 1));
 }
 
 static cl_int check_argument(cl_kernel_arg_address_qualifier space, size_t size, const void *value)

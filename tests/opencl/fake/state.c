@@ -24,7 +24,7 @@ fake_state fake = {
     .max_contexts = 23,
 };
 
-static _Noreturn void unknown(const char *key)
+[[noreturn]] static void unknown(const char *key)
 {
     (void)fprintf(stderr, "fake OpenCL driver: nothing is called \"%s\"\n", key);
     abort();
@@ -35,8 +35,8 @@ typedef struct field {
     const char *name;
     void *address;
 } field;
-static const field texts[] = {FAKE_TEXT_SETTINGS(ROW){0}};
-static const field numbers[] = {FAKE_NUMBER_SETTINGS(ROW) FAKE_COUNTERS(ROW){0}};
+static const field texts[] = {FAKE_TEXT_SETTINGS(ROW){}};
+static const field numbers[] = {FAKE_NUMBER_SETTINGS(ROW) FAKE_COUNTERS(ROW){}};
 
 static void *find(const field *fields, const char *name)
 {
@@ -71,7 +71,7 @@ CL_API_ENTRY long fake_count(const char *counter)
     return *number;
 }
 
-__attribute__((constructor)) static void configure_from_environment(void)
+[[gnu::constructor]] static void configure_from_environment(void)
 {
     const char *settings = getenv(FAKE_VARIABLE);
     if (settings)

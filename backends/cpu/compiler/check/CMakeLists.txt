@@ -1,6 +1,6 @@
 set(guards ${CMAKE_CURRENT_BINARY_DIR}/guards.bc)
 add_custom_command(OUTPUT ${guards}
-    COMMAND ${KRT_CLANG} -std=c11 -target nvptx64-- -ffreestanding -O2 -Wall -Wextra -Werror
+    COMMAND ${KRT_CLANG} -std=c23 -target nvptx64-- -ffreestanding -O2 -Wall -Wextra -Werror
             -I${CMAKE_CURRENT_SOURCE_DIR}/../.. -emit-llvm -c ${CMAKE_CURRENT_SOURCE_DIR}/guards.c -o ${guards}
             -MD -MF ${guards}.d
     DEPENDS guards.c

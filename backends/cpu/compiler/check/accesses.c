@@ -172,7 +172,7 @@ static void guard_stop(guarded *g, LLVMValueRef stop)
     LLVMValueRef item = item_of(g), none = integer(u->i32, 0);
     const bool returns = LLVMIsAReturnInst(stop);
     LLVMPositionBuilderBefore(u->builder, stop);
-    CALL_GUARD("stop", returns ? none : add_site(g->c, stop, (check_site){0}), item,
+    CALL_GUARD("stop", returns ? none : add_site(g->c, stop, (check_site){}), item,
                returns ? none : LLVMGetOperand(stop, 0));
 }
 

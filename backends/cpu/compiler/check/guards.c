@@ -1,6 +1,8 @@
 /* guards.c: the code that goes into a checked kernel. The build turns it into bitcode; accesses.c inserts the calls. */
 #include "check/cells.h"
 
+#include <stddef.h>
+
 #define GUARD(result, name, ...)                                                                                       \
     result name(__VA_ARGS__) __asm__("krt.check." #name);                                                              \
     result name(__VA_ARGS__)
@@ -14,11 +16,11 @@ enum {
 __attribute__((visibility("protected"))) check_state state __asm__(CHECK_STATE_SYMBOL);
 extern check_object objects[] __asm__(CHECK_OBJECTS_SYMBOL);
 
-__attribute__((const)) uint64_t global_id(uint32_t axis) __asm__("_Z13get_global_idj");
-__attribute__((const)) uint64_t global_offset(uint32_t axis) __asm__("_Z17get_global_offsetj");
-__attribute__((const)) uint64_t global_size(uint32_t axis) __asm__("_Z15get_global_sizej");
-__attribute__((const)) uint64_t local_id(uint32_t axis) __asm__("_Z12get_local_idj");
-__attribute__((const)) uint64_t local_size(uint32_t axis) __asm__("_Z14get_local_sizej");
+[[gnu::const]] uint64_t global_id(uint32_t axis) __asm__("_Z13get_global_idj");
+[[gnu::const]] uint64_t global_offset(uint32_t axis) __asm__("_Z17get_global_offsetj");
+[[gnu::const]] uint64_t global_size(uint32_t axis) __asm__("_Z15get_global_sizej");
+[[gnu::const]] uint64_t local_id(uint32_t axis) __asm__("_Z12get_local_idj");
+[[gnu::const]] uint64_t local_size(uint32_t axis) __asm__("_Z14get_local_sizej");
 
 GUARD(uint64_t, item_in_group, void)
 {
@@ -47,7 +49,7 @@ GUARD(uint64_t, locate, uint32_t site, uint64_t item, uint32_t object, uint64_t 
     const uint64_t limit = kind & CHECK_MODIFIES ? objects[object].writable_bytes : objects[object].readable_bytes;
     if (RARELY(offset > limit) || RARELY(bytes > limit - offset) || RARELY(offset & (alignment - 1))) {
         state.refuse_access(state.run, site, item, object, offset, bytes);
-        __builtin_unreachable();
+        unreachable();
     }
     const uint64_t address = (uintptr_t)objects[object].data + offset;
     return space == CHECK_PRIVATE ? address + item * objects[object].item_stride : address;
@@ -57,7 +59,7 @@ GUARD(void, subscript, uint32_t site, uint64_t item, uint32_t object, int64_t in
 {
     if (RARELY((uint64_t)index >= length)) {
         state.refuse_subscript(state.run, site, item, object, index, length);
-        __builtin_unreachable();
+        unreachable();
     }
 }
 
@@ -92,7 +94,7 @@ GUARD(void, stop, uint32_t site, uint64_t item, uint32_t fences)
         state.first_stopped_item = item;
     } else if (RARELY(state.first_stop != site)) {
         state.refuse_stop(state.run, site, item);
-        __builtin_unreachable();
+        unreachable();
     }
     if (RARELY(++state.stopped_items == state.group_items)) {
         state.stopped_items = 0;

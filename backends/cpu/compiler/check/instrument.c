@@ -9,15 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-extern const char guards_start[], guards_end[];
-__asm__(".pushsection .rodata\n"
-        ".balign 16\n"
-        ".globl guards_start, guards_end\n"
-        ".hidden guards_start, guards_end\n"
-        "guards_start:\n"
-        ".incbin \"" GUARDS_PATH "\"\n"
-        "guards_end:\n"
-        ".popsection\n");
+alignas(16) static const unsigned char guards_bitcode[] = {
+#embed GUARDS_PATH
+};
 
 bool wants_checks(LLVMModuleRef module)
 {
@@ -125,8 +119,8 @@ static void link_guards(checker *c)
     unit *u = c->u;
     export_variable(u, CHECK_OBJECTS_SYMBOL,
                     LLVMConstNull(LLVMArrayType2(u->i8, object_count(c) * sizeof(check_object))));
-    LLVMMemoryBufferRef bitcode = LLVMCreateMemoryBufferWithMemoryRange(
-        guards_start, (uintptr_t)guards_end - (uintptr_t)guards_start, "guards", false);
+    LLVMMemoryBufferRef bitcode =
+        LLVMCreateMemoryBufferWithMemoryRange((const char *)guards_bitcode, sizeof guards_bitcode, "guards", false);
     LLVMModuleRef guards = NULL;
     if (LLVMParseBitcodeInContext2(u->context, bitcode, &guards) || LLVMLinkModules2(u->module, guards))
         fail(u, "the checker's own code does not link, which is a bug in KRT");
@@ -166,7 +160,7 @@ static void add_checks(checker *c)
     link_guards(c);
     if (u->failed)
         return;
-    krt_text_append(&c->sites, &(check_site){0}, sizeof(check_site));
+    krt_text_append(&c->sites, &(check_site){}, sizeof(check_site));
     c->table.site_count = 1;
     for (uint32_t i = 0; i < graph.callees_first.count; i++)
         guard_function(c, ((const call_summary *)graph.callees_first.items[i])->function);

@@ -9,8 +9,8 @@
 LLVMValueRef root_of(unit *u, LLVMValueRef address)
 {
     LLVMValueRef root = NULL;
-    pointer_list work = {0};
-    pointer_map seen = {0};
+    pointer_list work = {};
+    pointer_map seen = {};
     for (;; address = work.items[--work.count]) {
         while (opcode_of(address) == LLVMGetElementPtr ||
                (LLVMIsAConstantExpr(address) && LLVMGetConstOpcode(address) == LLVMGetElementPtr))

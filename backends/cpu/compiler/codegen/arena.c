@@ -18,7 +18,7 @@ struct map_entry {
 
 void *arena_take(arena *from, size_t count, size_t size)
 {
-    const size_t bytes = (count * size + _Alignof(max_align_t) - 1) & ~(_Alignof(max_align_t) - 1);
+    const size_t bytes = (count * size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (!from->newest || bytes > from->capacity - from->used) {
         const size_t capacity = bytes > CHUNK_BYTES ? bytes : CHUNK_BYTES;
         struct arena_chunk *chunk = calloc(1, sizeof *chunk + capacity);

@@ -80,7 +80,7 @@ static const call_summary *summarize(arena *memory, call_graph *graph, LLVMValue
 
 call_graph build_call_graph(arena *memory, LLVMValueRef root)
 {
-    call_graph graph = {0};
+    call_graph graph = {};
     summarize(memory, &graph, root);
     return graph;
 }
@@ -92,7 +92,7 @@ bool codegen_provides(const char *symbol)
 
 bool codegen_inspect(LLVMValueRef function, kernel_facts *facts, char message[CODEGEN_MESSAGE_BYTES])
 {
-    arena memory = {0};
+    arena memory = {};
     const call_graph graph = build_call_graph(&memory, function);
     const call_summary *summary = map_get(&graph.by_function, function);
     *facts = (kernel_facts){.uses_group = summary->uses_group, .private_bytes = summary->private_bytes};

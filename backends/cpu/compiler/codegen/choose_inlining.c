@@ -46,7 +46,7 @@ static uint64_t try_limit(const call_graph *graph, const pointer_map *candidates
 void choose_inlining(unit *u, kernel *k)
 {
     const call_graph graph = build_call_graph(&u->memory, k->function);
-    pointer_map candidates = {0};
+    pointer_map candidates = {};
     for (uint32_t i = 0; i < graph.callees_first.count; i++) {
         LLVMValueRef function = ((const call_summary *)graph.callees_first.items[i])->function;
         candidate *self = ARENA_NEW(&u->memory, candidate, 1);

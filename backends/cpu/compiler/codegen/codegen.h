@@ -5,7 +5,6 @@
 #include "kernel_abi.h"
 
 #include <llvm-c/Core.h>
-#include <stdbool.h>
 
 #define CODEGEN_MESSAGE_BYTES 512
 

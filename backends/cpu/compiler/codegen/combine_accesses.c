@@ -82,7 +82,7 @@ static void gather_members(unit *u, group *g)
 {
     const place first = g->members[0];
     const bool loads = LLVMIsALoadInst(first.access);
-    group stored = {0};
+    group stored = {};
     LLVMValueRef at = LLVMGetNextInstruction(first.access);
     for (uint32_t i = 0; at && i < MAX_SCANNED && g->count < MAX_MEMBERS && stored.count < MAX_MEMBERS;
          i++, at = LLVMGetNextInstruction(at)) {
@@ -135,7 +135,7 @@ static void join(unit *u, const place *const *run, uint32_t count, pointer_map *
     LLVMValueRef address = LLVMBuildGEP2(u->builder, LLVMGetGEPSourceElementType(old), base, &index, 1, "");
     LLVMTypeRef type = LLVMVectorType(accessed_type(anchor->access), count);
 
-    LLVMValueRef values[MAX_RUN] = {0};
+    LLVMValueRef values[MAX_RUN] = {};
     LLVMValueRef loaded = loads ? build_load(u, type, address, 1) : NULL;
     for (uint32_t i = 0; i < count; i++)
         values[i] = loads ? extract_component(u, loaded, i) : LLVMGetOperand(run[i]->access, 0);
@@ -162,8 +162,8 @@ static uint32_t longest_run(const unit *u, shape address, LLVMTypeRef type)
 void combine_accesses(unit *u, kernel *k)
 {
     const shapes *s = analyze_along_axis(u, analyze_flow(u, k->function), 0);
-    pointer_map gone = {0};
-    pointer_list removed = {0};
+    pointer_map gone = {};
+    pointer_list removed = {};
     uint32_t *limits = ARENA_NEW(&u->memory, uint32_t, s->flow->value_count);
     for (uint32_t i = 0; i < s->flow->value_count; i++) {
         LLVMValueRef access = s->flow->values[i];
@@ -172,7 +172,7 @@ void combine_accesses(unit *u, kernel *k)
     }
     for (uint32_t i = 0; i < s->flow->value_count; i++) {
         group g = {.count = 1};
-        const place *run[MAX_RUN] = {0};
+        const place *run[MAX_RUN] = {};
         if (limits[i] > 1 && !map_get(&gone, s->flow->values[i]) && locate(u, s->flow->values[i], g.members)) {
             gather_members(u, &g);
             const uint32_t count = find_run(&g, limits[i], run);

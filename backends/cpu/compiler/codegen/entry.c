@@ -190,7 +190,7 @@ static LLVMValueRef export(LLVMValueRef global)
 /* Any loop has a branch to a block that is not later. */
 static bool is_steady(const entry *e)
 {
-    pointer_map seen = {0};
+    pointer_map seen = {};
     FOR_EACH_BLOCK (block, e->k->regions.items[0]) {
         LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
         map_put(&e->u->memory, &seen, block, block);
@@ -227,7 +227,7 @@ static void export_layout(const entry *e)
     LLVMValueRef global = export(LLVMAddGlobal(e->u->module, LLVMTypeOf(bytes), KRT_CPU_LAYOUT_SYMBOL));
     LLVMSetInitializer(global, bytes);
     LLVMSetGlobalConstant(global, true);
-    LLVMSetAlignment(global, _Alignof(krt_cpu_layout));
+    LLVMSetAlignment(global, alignof(krt_cpu_layout));
 }
 
 /* The user's program may have a function or constant of the same name. */

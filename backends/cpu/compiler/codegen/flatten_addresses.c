@@ -144,7 +144,7 @@ static void flatten_function(unit *u, LLVMValueRef function, bool is_kernel)
     /* Last first, so that each chain is read before any link of it is replaced. */
     for (uint32_t i = s->flow->value_count; i-- > 0;) {
         LLVMValueRef gep = s->flow->values[i];
-        address_sum sum = {0};
+        address_sum sum = {};
         if (opcode_of(gep) != LLVMGetElementPtr || is_uniform(s->values[i]) || only_extended(gep) ||
             !has_kind(LLVMTypeOf(gep), LLVMPointerTypeKind) || !decompose(u, s, gep, &sum))
             continue;

@@ -53,7 +53,7 @@ static void find_dominator(vertex *v)
 /* Inner loops must have been found first. */
 static void find_loop(arena *memory, vertex *header)
 {
-    pointer_list work = {0};
+    pointer_list work = {};
     for (uint32_t i = 0; i < header->predecessors.count; i++)
         if (((vertex *)header->predecessors.items[i])->rank >= header->rank)
             list_push(memory, &work, header->predecessors.items[i]);

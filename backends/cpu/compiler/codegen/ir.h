@@ -147,7 +147,7 @@ void end_if(unit *u, conditional *branch);
 LLVMValueRef merge(unit *u, const conditional *branch, LLVMValueRef from_then, LLVMValueRef from_else);
 
 /* Keeps the first failure. */
-__attribute__((format(printf, 2, 3))) void fail(unit *u, const char *format, ...);
+[[gnu::format(printf, 2, 3)]] void fail(unit *u, const char *format, ...);
 /* LLVM's passes, in the syntax of `opt -passes`. */
 void run_passes(unit *u, const char *pipeline);
 

@@ -32,11 +32,11 @@ static bool reads_shared_state(LLVMValueRef instruction, const pointer_map *read
 const char *find_obstacle(unit *u, const kernel *k)
 {
     const call_graph graph = build_call_graph(&u->memory, k->function);
-    pointer_map readers = {0};
+    pointer_map readers = {};
     for (uint32_t i = 0; i < graph.callees_first.count; i++) {
         LLVMValueRef function = ((const call_summary *)graph.callees_first.items[i])->function;
         const flow *f = analyze_flow(u, function);
-        pointer_map seen = {0};
+        pointer_map seen = {};
         for (uint32_t v = f->nodes[0].first_value; v < f->value_count; v++) {
             if (!reads_shared_state(f->values[v], &readers))
                 continue;

@@ -188,12 +188,12 @@ void mark_disjoint_arguments(unit *u, LLVMValueRef kernel_or_region)
 void pass_context(unit *u, kernel *k)
 {
     const call_graph graph = build_call_graph(&u->memory, k->function);
-    pointer_map offsets = {0};
+    pointer_map offsets = {};
     for (uint32_t i = 0; i < graph.local_variables.count; i++) {
         const uint64_t offset = place_local_variable(graph.local_variables.items[i], &k->local_bytes);
         map_put(&u->memory, &offsets, graph.local_variables.items[i], integer(u->i64, (int64_t)offset));
     }
-    pointer_map replacements = {0};
+    pointer_map replacements = {};
     for (uint32_t i = 0; i < graph.callees_first.count; i++) {
         const call_summary *summary = graph.callees_first.items[i];
         if (!summary->uses_context && summary->function != k->function)

@@ -194,7 +194,7 @@ plan plan_vectors(unit *u, const kernel *k)
     u->wants_short_code = !is_small(u);
 
     static const uint32_t orders[][3] = {{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 1, 0}, {2, 0, 1}};
-    plan best = {0};
+    plan best = {};
     double best_cost = 0;
     for (uint32_t i = 0; i < COUNT_OF(orders); i++) {
         const uint32_t *axes = orders[i];

@@ -124,7 +124,7 @@ static void interleave_access(unit *u, const interleaved_array *array, LLVMValue
 static void move_array(unit *u, kernel *k, LLVMValueRef alloca)
 {
     const uint64_t bytes = private_stride(u, alloca);
-    pointer_list accesses = {0};
+    pointer_list accesses = {};
     const uint64_t element_bytes = find_accesses(u, alloca, &accesses);
     const uint64_t start = reserve_item_bytes(k, bytes, element_bytes ? element_bytes : LLVMGetAlignment(alloca));
     if (!element_bytes) {
@@ -140,7 +140,7 @@ static void move_array(unit *u, kernel *k, LLVMValueRef alloca)
 
 void lay_out_private_memory(unit *u, kernel *k)
 {
-    pointer_list arrays = {0};
+    pointer_list arrays = {};
     FOR_EACH_INSTRUCTION (instruction, k->function)
         if (LLVMIsAAllocaInst(instruction))
             list_push(&u->memory, &arrays, instruction);

@@ -350,7 +350,7 @@ static LLVMValueRef build_region(const splitter *p, LLVMValueRef first)
 {
     unit *u = p->u;
     const flow *f = p->s->flow;
-    arena scratch = {0};
+    arena scratch = {};
     region r = {.whole = p,
                 .next_regions = &p->k->next_regions[p->k->regions.count],
                 .function = new_function(u, "krt.region", LLVMGlobalGetValueType(f->function)),

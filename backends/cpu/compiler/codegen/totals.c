@@ -39,7 +39,7 @@ void find_totals(unit *u, kernel *k)
         return;
     for (uint32_t i = CONTEXT_COUNT; i < LLVMCountParams(k->function) && k->totals.count < MAX_TOTALS; i++) {
         LLVMValueRef array = LLVMGetParam(k->function, i);
-        pointer_list updates = {0};
+        pointer_list updates = {};
         if (!has_kind(LLVMTypeOf(array), LLVMPointerTypeKind) || space_of(array) != SPACE_GLOBAL ||
             !collect_updates(u, array, &updates) || !updates.count)
             continue;

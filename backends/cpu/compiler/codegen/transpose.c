@@ -172,11 +172,11 @@ static void build_read(const transposer *t)
     LLVMValueRef addresses = element_at(t, u->pointer, parameter(t, ADDRESSES), first.index);
     keep_inside(t, addresses);
 
-    LLVMValueRef sources[MAX_LANES] = {0};
+    LLVMValueRef sources[MAX_LANES] = {};
     find_rows(t, first.index, &ahead, sources);
     LLVMValueRef to = element_at(t, t->word, parameter(t, READ_BUFFER), first.index);
     for (uint32_t offset = 0; offset < STRETCH_BYTES; offset += u->target.vector_bytes) {
-        LLVMValueRef columns[MAX_LANES] = {0};
+        LLVMValueRef columns[MAX_LANES] = {};
         transpose_square(t, sources, offset, columns);
         for (uint32_t i = 0; i < t->side; i++, to = element_at(t, t->word, to, lanes))
             build_store(u, columns[i], to, 1);
@@ -205,7 +205,7 @@ static void build_write(const transposer *t)
     const counted_loop first = begin_loop(u, integer(u->i64, 0), lanes, t->side);
     LLVMValueRef from = element_at(t, t->word, parameter(t, WRITE_BUFFER), first.index);
     for (uint32_t offset = 0; offset < STRETCH_BYTES; offset += u->target.vector_bytes) {
-        LLVMValueRef columns[MAX_LANES] = {0}, rows[MAX_LANES] = {0};
+        LLVMValueRef columns[MAX_LANES] = {}, rows[MAX_LANES] = {};
         for (uint32_t i = 0; i < t->side; i++, from = element_at(t, t->word, from, lanes))
             columns[i] = from;
         transpose_square(t, columns, 0, rows);
@@ -217,7 +217,7 @@ static void build_write(const transposer *t)
     LLVMValueRef partial =
         LLVMBuildICmp(b, LLVMIntNE, build_load(u, count_type, counts, 4), integer(count_type, STRETCH_BYTES), "");
     conditional full = begin_if(u, none_set(t, partial), true);
-    LLVMValueRef targets[MAX_LANES] = {0};
+    LLVMValueRef targets[MAX_LANES] = {};
     find_rows(t, first.index, &ahead, targets);
     for (uint32_t i = 0; i < t->side; i++)
         build_store(u, build_load(u, stretch, element_at(t, stretch, stretches, integer(u->i64, i)), 1), targets[i], 1);

@@ -44,20 +44,20 @@ walk find_walk(unit *u, const shapes *s, LLVMValueRef access, uint32_t lanes)
     LLVMTypeRef type = accessed_type(access);
     if (loop == NO_NODE || u->wants_short_code || LLVMGetVolatile(access) || !has_plain_elements(u, type) ||
         has_kind(element_type(type), LLVMPointerTypeKind) || lanes * sizeof(float) % u->target.vector_bytes)
-        return (walk){0};
+        return (walk){};
     const int64_t element_bytes = (int64_t)size_of(u, element_type(type));
     const int64_t bytes = element_bytes * component_count(type);
     const advance moves = advance_per_turn(u, f, address_of(access), loop);
     if (moves.kind != ADVANCE_FIXED || moves.step <= 0 || moves.step > MAX_STEP_BYTES || moves.step % element_bytes ||
         bytes > MAX_STEP_BYTES)
-        return (walk){0};
+        return (walk){};
     walk found = {array_argument_of(u, s, address_of(access)), (uint32_t)moves.step, loop, loop};
     if (!found.array || loop_conflicts_with(u, f, loop, access, found.array, moves.step >= bytes))
-        return (walk){0};
+        return (walk){};
     if (LLVMIsALoadInst(access))
         found.scope = outermost_repetition(u, s, access, &found);
     else if (moves.step != bytes || STRETCH_BYTES % bytes ||
              !runs_in_every_turn(f, node_index(f, LLVMGetInstructionParent(access)), loop))
-        return (walk){0};
+        return (walk){};
     return found;
 }

@@ -271,7 +271,7 @@ static uint32_t parameter_count(const widener *w, uint32_t index)
 static LLVMTypeRef widened_type(const emitter *e, bool masked)
 {
     unit *u = e->w.u;
-    pointer_list parameters = {0};
+    pointer_list parameters = {};
     if (masked)
         list_push(&u->memory, &parameters, vector_type(&e->w, u->i1, 0));
     for (uint32_t i = 0; i < LLVMCountParams(e->f->function); i++) {
@@ -280,7 +280,7 @@ static LLVMTypeRef widened_type(const emitter *e, bool masked)
             list_push(&u->memory, &parameters,
                       e->w.s->values[i].kind == SHAPE_AFFINE ? type : vector_type(&e->w, type, c));
     }
-    pointer_list results = {0};
+    pointer_list results = {};
     for (uint32_t c = 0; c < component_count(e->result_type); c++)
         list_push(&u->memory, &results, vector_type(&e->w, e->result_type, c));
     LLVMTypeRef result =

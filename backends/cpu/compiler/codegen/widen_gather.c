@@ -60,7 +60,7 @@ static void load_each_lane(const widener *w, LLVMValueRef load, uint32_t row, ui
 {
     unit *u = w->u;
     LLVMTypeRef type = LLVMTypeOf(load);
-    LLVMValueRef lanes[MAX_LANES] = {0};
+    LLVMValueRef lanes[MAX_LANES] = {};
     find_lane_addresses(w, address_of(load), row, part, lanes);
     for (uint32_t lane = 0; lane < w->size.lanes; lane++)
         lanes[lane] = build_load(u, type, lanes[lane], 1);
@@ -83,11 +83,11 @@ static void store_each_lane(const widener *w, LLVMValueRef store, uint32_t row, 
         run_briefly_per_lane(w, store, row, part);
         return;
     }
-    LLVMValueRef vectors[MAX_COMPONENTS] = {0};
+    LLVMValueRef vectors[MAX_COMPONENTS] = {};
     for (uint32_t c = 0; c < count; c++)
         vectors[c] = vector_of(w, LLVMGetOperand(store, 0), row, part, c);
     LLVMValueRef all = pack_components(u, vectors, count, count);
-    LLVMValueRef lanes[MAX_LANES] = {0};
+    LLVMValueRef lanes[MAX_LANES] = {};
     find_lane_addresses(w, address_of(store), row, part, lanes);
     for (uint32_t lane = 0; lane < w->size.lanes; lane++)
         build_store(

@@ -52,7 +52,7 @@ static LLVMValueRef wide_form(unit *u, pointer_map *forms, LLVMValueRef mask)
     LLVMValueRef wide = map_get(forms, mask);
     if (wide)
         return wide;
-    LLVMValueRef operands[3] = {0};
+    LLVMValueRef operands[3] = {};
     for (uint32_t i = 0; is_logic(mask) && i < operand_count(mask); i++)
         operands[i] = wide_form(u, forms, LLVMGetOperand(mask, i));
     if (LLVMIsAInstruction(mask))
@@ -95,8 +95,8 @@ void widen_masks(unit *u, kernel *k)
     (void)k;
     if (u->target.has_mask_registers)
         return;
-    pointer_map forms = {0};
-    pointer_list originals = {0};
+    pointer_map forms = {};
+    pointer_list originals = {};
     FOR_EACH_FUNCTION (function, u->module) {
         FOR_EACH_INSTRUCTION (instruction, function) {
             list_push(&u->memory, &originals, instruction);

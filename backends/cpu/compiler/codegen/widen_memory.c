@@ -95,7 +95,7 @@ static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask
 
 static LLVMValueRef stored_data(const window *v)
 {
-    LLVMValueRef vectors[MAX_COMPONENTS] = {0};
+    LLVMValueRef vectors[MAX_COMPONENTS] = {};
     for (uint32_t c = 0; c < v->components; c++)
         vectors[c] = in_memory_order(v, vector_of(v->w, LLVMGetOperand(v->access, 0), v->row, v->part, c));
     return pack_components(v->w->u, vectors, v->components, v->spread);
@@ -223,7 +223,7 @@ static void access_one_address(const widener *w, LLVMValueRef access, uint32_t r
         return;
     }
     /* Any work-item's value will do, and the last one's is what running them in turn leaves. */
-    LLVMValueRef last[MAX_COMPONENTS] = {0};
+    LLVMValueRef last[MAX_COMPONENTS] = {};
     for (uint32_t c = 0; c < component_count(type); c++)
         last[c] =
             extract_component(u, vector_of(w, LLVMGetOperand(access, 0), row, w->size.parts - 1, c), w->size.lanes - 1);

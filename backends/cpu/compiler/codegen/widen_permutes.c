@@ -213,7 +213,7 @@ static void look_up_table(const widener *w, LLVMValueRef load, uint32_t row)
         readable = LLVMBuildICmp(u->builder, LLVMIntULT, start, starts, "");
     }
     result_merge either = begin_either(w, readable ? readable : integer(u->i1, 1), load, row, 0, w->size.parts);
-    LLVMValueRef vectors[MAX_TABLE_VECTORS] = {0};
+    LLVMValueRef vectors[MAX_TABLE_VECTORS] = {};
     for (uint32_t i = 0; i < bytes / u->target.vector_bytes; i++)
         vectors[i] = LLVMBuildFreeze(u->builder, load_table_vector(w, base, i * u->target.vector_bytes), "");
     for (uint32_t part = 0; part < w->size.parts; part++)
