@@ -10,6 +10,9 @@
 #define TRIVIAL_SIZE 12u
 /* Instructions that inlining may add to a program. Vectorizing multiplies them again. */
 #define GROWTH_BUDGET 8000u
+/* For one formula, such as exp. A call of it loses little, since it keeps nothing in memory. */
+#define FORMULA_GROWTH_BUDGET 1000u
+#define MANY_CALLS 24u
 #define MAX_FLAT_SIZE 2000000u
 /* Each inlined copy has its own arrays, where calls in turn would have shared a stack frame. */
 #define MAX_COPIED_PRIVATE_BYTES 8192u
@@ -19,6 +22,18 @@ typedef struct candidate {
     uint64_t call_count;
     bool inlined;
 } candidate;
+
+static bool is_formula(LLVMValueRef function)
+{
+    bool takes_reals = false;
+    for (LLVMValueRef parameter = LLVMGetFirstParam(function); parameter; parameter = LLVMGetNextParam(parameter)) {
+        if (has_kind(LLVMTypeOf(parameter), LLVMPointerTypeKind) && LLVMGetFirstUse(parameter))
+            return false;
+        LLVMTypeRef type = element_type(LLVMTypeOf(parameter));
+        takes_reals |= has_kind(type, LLVMFloatTypeKind) || has_kind(type, LLVMDoubleTypeKind);
+    }
+    return takes_reals;
+}
 
 /* Inlines each function whose copies add at most `limit`, and returns the size of the whole program. */
 static uint64_t try_limit(const call_graph *graph, const pointer_map *candidates, uint64_t limit)
@@ -34,7 +49,10 @@ static uint64_t try_limit(const call_graph *graph, const pointer_map *candidates
             self->size += callee && callee->inlined ? callee->size : 1;
         }
         self->size = self->size < MAX_FLAT_SIZE ? self->size : MAX_FLAT_SIZE;
-        const bool fits = self->size <= TRIVIAL_SIZE || self->size * (self->call_count - 1) <= limit;
+        const uint64_t growth = self->size * (self->call_count - 1);
+        const bool fits = self->size <= TRIVIAL_SIZE ||
+                          (growth <= limit && (growth <= FORMULA_GROWTH_BUDGET || self->call_count < MANY_CALLS ||
+                                               !is_formula(summary->function)));
         const bool allowed = !has_attribute(summary->function, ON_FUNCTION, "noinline") &&
                              (self->call_count == 1 || summary->private_bytes <= MAX_COPIED_PRIVATE_BYTES);
         self->inlined = self->call_count > 0 && (summary->has_barriers || (fits && allowed));
