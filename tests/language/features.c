@@ -95,6 +95,20 @@ static void options_take_effect(void **state)
     }
 }
 
+static void a_long_source_may_reuse_the_name_of_a_builtin(void **state)
+{
+    (void)state;
+    krt_text source = {};
+    for (int i = 0; i < 20000; i++)
+        krt_text_printf(&source, "typedef int type%d;\n", i);
+    krt_text_add(&source, "int min(int a, int b) { return a + b; }\n"
+                          "kernel void k(global int *r) { *r = max(min(*r, 2), 0); }");
+    int result = 40;
+    run_once(krt_text_string(&source), NULL, 1, &result);
+    assert_int_equal(result, 42);
+    krt_text_free(&source);
+}
+
 static void what_the_language_lacks_is_refused_by_name(void **state)
 {
     (void)state;
@@ -121,6 +135,7 @@ int main(void)
         cmocka_unit_test(each_feature_gives_its_value),
         cmocka_unit_test(printf_prints_vectors_for_the_work_items_that_call_it),
         cmocka_unit_test(options_take_effect),
+        cmocka_unit_test(a_long_source_may_reuse_the_name_of_a_builtin),
         cmocka_unit_test(what_the_language_lacks_is_refused_by_name),
     };
     return run_isolated_tests(tests);

@@ -8,6 +8,12 @@
 
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
+/*
+ * clang declares a built-in's overloads anew at each call, in up to 60 KB. From this size of source, reading all the
+ * declarations once is cheaper.
+ */
+#define LONG_SOURCE_BYTES (192u << 10)
+
 static const char clang_extensions[] = BUILTINS_CLANG_EXTENSIONS;
 static const char clang_headers[] = KRT_CLANG_RESOURCE_DIR "/include";
 
@@ -15,8 +21,8 @@ static const char *const fixed_arguments[] = {
     KRT_CLANG, "-cc1", "-x", "cl", "-cl-std=CL1.2", "-emit-llvm-bc", "-o", "-", "-",
     /* The target whose types and address spaces match libclc's. Kernels must not take it for the real one. */
     "-triple", "nvptx64--", "-U__NVPTX__", "-U__PTX__", "-D__OPENCL_VERSION__=120", clang_extensions,
-    "-internal-isystem", clang_headers, "-finclude-default-header", "-fdeclare-opencl-builtins", "-cl-kernel-arg-info",
-    "-O2", "-disable-llvm-passes", "-ffp-contract=on",
+    "-internal-isystem", clang_headers, "-finclude-default-header", "-cl-kernel-arg-info", "-O2",
+    "-disable-llvm-passes", "-ffp-contract=on",
     /* Kernels written for GPUs read one type through a pointer to another all the time. */
     "-relaxed-aliasing", "-ferror-limit", "20", "-disable-free", "-disable-llvm-verifier"};
 
@@ -82,11 +88,14 @@ static bool add_options(krt_text *arguments, message_field options, krt_text *lo
     return !wants_value;
 }
 
-message_kind run_clang(message_field source, message_field options, bool is_quiet, krt_text *bitcode, krt_text *log)
+static message_kind run_once(message_field source, message_field options, bool is_quiet, bool declares_all,
+                             krt_text *bitcode, krt_text *log)
 {
     krt_text arguments = {};
     message_kind outcome = REPLY_BAD_OPTION;
     krt_text_append(&arguments, fixed_arguments, sizeof fixed_arguments);
+    if (!declares_all)
+        add_argument(&arguments, "-fdeclare-opencl-builtins");
     if (is_quiet)
         add_argument(&arguments, "-w");
     if (add_options(&arguments, options, log)) {
@@ -96,4 +105,17 @@ message_kind run_clang(message_field source, message_field options, bool is_quie
     }
     krt_text_free(&arguments);
     return outcome;
+}
+
+message_kind run_clang(message_field source, message_field options, bool is_quiet, krt_text *bitcode, krt_text *log)
+{
+    if (source.size >= LONG_SOURCE_BYTES) {
+        const message_kind outcome = run_once(source, options, is_quiet, true, bitcode, log);
+        if (outcome != REPLY_BAD_SOURCE)
+            return outcome;
+        /* A program may give a built-in's name to something of its own, which only the other way allows. */
+        krt_text_free(bitcode);
+        krt_text_free(log);
+    }
+    return run_once(source, options, is_quiet, false, bitcode, log);
 }

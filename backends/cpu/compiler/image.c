@@ -159,9 +159,20 @@ static void write_kernel(image_writer *writer, LLVMValueRef kernel)
         write_parameter(writer, kernel, i);
 }
 
+/* Each kernel's compile reads the whole module again. */
+static void drop_unused_functions(LLVMModuleRef module)
+{
+    for (LLVMValueRef function = LLVMGetLastFunction(module), earlier; function; function = earlier) {
+        earlier = LLVMGetPreviousFunction(function);
+        if (!is_kernel(function) && !LLVMIsDeclaration(function) && !LLVMGetFirstUse(function))
+            LLVMDeleteFunction(function);
+    }
+}
+
 void write_image(LLVMModuleRef module, const krt_text *log, krt_text *image)
 {
     image_header header = {};
+    drop_unused_functions(module);
     mark_dimensions(module);
     krt_text_append(image, &header, sizeof header);
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function; function = LLVMGetNextFunction(function)) {
