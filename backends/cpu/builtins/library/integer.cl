@@ -19,7 +19,12 @@
         return sizeof(T) < sizeof(int) ? __builtin_elementwise_##name((T##2)x, (T##2)y).x                              \
                                        : (T)__builtin_elementwise_##name(x, y);                                        \
     }                                                                                                                  \
-    VECTORS_2(name, T)
+    EACH_VECTOR_WIDTH(SATURATING_VECTORS, name, T)
+#define SATURATING_VECTORS(n, name, T)                                                                                 \
+    BUILT_IN T##n name(T##n x, T##n y)                                                                                 \
+    {                                                                                                                  \
+        return __builtin_elementwise_##name(x, y);                                                                     \
+    }
 
 #define FOR_ALL_INTEGERS(T)                                                                                            \
     EACH_WIDTH(CLAMP, T)                                                                                               \

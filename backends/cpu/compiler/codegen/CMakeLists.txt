@@ -10,11 +10,13 @@ add_library(krt_codegen STATIC
     cost.c
     drawbacks.c
     effort.c
+    elementwise.c
     entry.c
     expand_block_copies.c
     flatten_addresses.c
     flow.c
     guard_divisions.c
+    halve_longs.c
     interleave.c
     ir_build.c
     ir_query.c
@@ -45,6 +47,7 @@ add_library(krt_codegen STATIC
     widen_lanes.c
     widen_masks.c
     widen_memory.c
+    widen_packed.c
     widen_permutes.c
     widen_values.c
     widen_walks.c

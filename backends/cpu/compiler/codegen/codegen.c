@@ -132,6 +132,7 @@ static void lower(unit *u, kernel *k)
     LLVM(POLISH);
     if (obstacle && u->variant.lanes != 1 && is_small(u))
         LLVM(SPEED_UP_LOOPS);
+    OWN(halve_longs);
     OWN(widen_masks);
 }
 

@@ -94,6 +94,7 @@ uint64_t reserve_item_bytes(kernel *k, uint64_t bytes, uint64_t alignment);
 /* The current work-item's element in a row of CONTEXT_ITEM_MEMORY that has `element_bytes` for each. */
 LLVMValueRef build_item_address(unit *u, LLVMValueRef function, LLVMValueRef row_offset, uint64_t element_bytes);
 void split_barriers(unit *u, kernel *k);
+void halve_longs(unit *u, kernel *k);
 void widen_masks(unit *u, kernel *k);
 
 #endif

@@ -54,8 +54,8 @@ static const shapes *analyze_tile(unit *u, const flow *f, const uint32_t axes[3]
 
 const shapes *analyze_along_axis(unit *u, const flow *f, uint32_t axis)
 {
-    return analyze_tile(u, f, (uint32_t[]){axis, (axis + 1) % 3, (axis + 2) % 3},
-                        (tile){u->target.vector_bytes / sizeof(float), 1, 1}, ASSUME_NOTHING);
+    return analyze_tile(u, f, (uint32_t[]){axis, (axis + 1) % 3, (axis + 2) % 3}, (tile){usual_lanes(&u->target), 1, 1},
+                        ASSUME_NOTHING);
 }
 
 static bool fits(const planner *p, const uint32_t axes[3], tile size)

@@ -23,6 +23,12 @@ typedef struct target {
     bool has_estimates; /* Reciprocals and their square roots to 14 bits, right for denormals. */
 } target;
 
+/* As many as there are 32-bit values in a vector. */
+static inline uint32_t usual_lanes(const target *cpu)
+{
+    return cpu->vector_bytes / sizeof(float);
+}
+
 bool target_open(const codegen_cpu *cpu, target *opened, char message[CODEGEN_MESSAGE_BYTES]);
 void target_close(target *opened);
 

@@ -7,7 +7,6 @@
 #include "widener.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static uint32_t operand_components(const piece *p, uint32_t index)
 {
@@ -82,22 +81,19 @@ static LLVMValueRef insert_member(const piece *p, uint32_t component)
     return within < operand_components(p, 1) ? operand(p, 1, within) : operand(p, 0, component);
 }
 
+static LLVMValueRef compute_elementwise(const piece *p, uint32_t c)
+{
+    LLVMValueRef operands[MAX_ELEMENTWISE_OPERANDS] = {};
+    /* A select of vectors may have one condition for all components. */
+    for (uint32_t i = 0; i < elementwise_operands(p->instruction); i++)
+        operands[i] = operand(p, i, operand_components(p, i) > 1 ? c : 0);
+    return build_elementwise(p->w->u, p->instruction, operands);
+}
+
 static LLVMValueRef compute_component(const piece *p, uint32_t c)
 {
-    LLVMBuilderRef builder = p->w->u->builder;
     const LLVMOpcode opcode = opcode_of(p->instruction);
     switch (opcode) {
-    case LLVMFNeg:
-        return LLVMBuildFNeg(builder, operand(p, 0, c), "");
-    case LLVMFreeze:
-        return LLVMBuildFreeze(builder, operand(p, 0, c), "");
-    case LLVMICmp:
-        return LLVMBuildICmp(builder, LLVMGetICmpPredicate(p->instruction), operand(p, 0, c), operand(p, 1, c), "");
-    case LLVMFCmp:
-        return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(p->instruction), operand(p, 0, c), operand(p, 1, c), "");
-    case LLVMSelect:
-        return LLVMBuildSelect(builder, operand(p, 0, operand_components(p, 0) > 1 ? c : 0), operand(p, 1, c),
-                               operand(p, 2, c), "");
     case LLVMGetElementPtr:
         return offset_address(p);
     case LLVMExtractElement:
@@ -115,108 +111,21 @@ static LLVMValueRef compute_component(const piece *p, uint32_t c)
     }
     if (opcode == LLVMTrunc && is_high_product(p))
         return widen_high_product(p);
-    /* By way of 32 bits, the conversion of a byte joins the shift that found it. */
-    if ((opcode == LLVMUIToFP || opcode == LLVMSIToFP) &&
-        size_of(p->w->u, component_type(LLVMTypeOf(LLVMGetOperand(p->instruction, 0)), c)) < sizeof(int32_t))
-        return LLVMBuildSIToFP(
-            builder,
-            LLVMBuildIntCast2(builder, operand(p, 0, c), vector_type(p->w, p->w->u->i32, 0), opcode == LLVMSIToFP, ""),
-            vector_type(p->w, LLVMTypeOf(p->instruction), c), "");
     if (is_division(opcode))
         return widen_division(p, c);
-    /* A walk reads ahead for lanes that are off, where the bits of a disjoint or can overlap. */
-    if (LLVMIsABinaryOperator(p->instruction))
-        return LLVMBuildBinOp(builder, is_addition(p->instruction) ? LLVMAdd : opcode, operand(p, 0, c),
-                              operand(p, 1, c), "");
-    if (operand_components(p, 0) != component_count(LLVMTypeOf(p->instruction)))
+    if (opcode == LLVMBitCast && operand_components(p, 0) != component_count(LLVMTypeOf(p->instruction)))
         return regroup_bits(p, c);
-    return LLVMBuildCast(builder, opcode, operand(p, 0, c), vector_type(p->w, LLVMTypeOf(p->instruction), c), "");
+    return compute_elementwise(p, c);
 }
 
-/* Intrinsics that work element by element. Their names carry the first operand's type, after the result's if noted. */
-static const struct elementwise {
-    const char *name;
-    uint32_t vector_operands; /* The rest are flags. */
-    bool names_result;
-} elementwise[] = {
-    {"llvm.fmuladd", 3, false},
-    {"llvm.fma", 3, false},
-    {"llvm.fabs", 1, false},
-    {"llvm.sqrt", 1, false},
-    {"llvm.floor", 1, false},
-    {"llvm.ceil", 1, false},
-    {"llvm.trunc", 1, false},
-    {"llvm.rint", 1, false},
-    {"llvm.nearbyint", 1, false},
-    {"llvm.round", 1, false},
-    {"llvm.roundeven", 1, false},
-    {"llvm.minnum", 2, false},
-    {"llvm.maxnum", 2, false},
-    {"llvm.minimum", 2, false},
-    {"llvm.maximum", 2, false},
-    {"llvm.copysign", 2, false},
-    {"llvm.smin", 2, false},
-    {"llvm.smax", 2, false},
-    {"llvm.umin", 2, false},
-    {"llvm.umax", 2, false},
-    {"llvm.abs", 1, false},
-    {"llvm.ctlz", 1, false},
-    {"llvm.cttz", 1, false},
-    {"llvm.ctpop", 1, false},
-    {"llvm.bswap", 1, false},
-    {"llvm.bitreverse", 1, false},
-    {"llvm.fshl", 3, false},
-    {"llvm.fshr", 3, false},
-    {"llvm.sadd.sat", 2, false},
-    {"llvm.uadd.sat", 2, false},
-    {"llvm.ssub.sat", 2, false},
-    {"llvm.usub.sat", 2, false},
-    {"llvm.is.fpclass", 1, false},
-    {"llvm.fptosi.sat", 1, true},
-    {"llvm.fptoui.sat", 1, true},
-    {"llvm.scmp", 2, true},
-    {"llvm.ucmp", 2, true},
-    {"llvm.sadd.with.overflow", 2, false},
-    {"llvm.uadd.with.overflow", 2, false},
-    {"llvm.ssub.with.overflow", 2, false},
-    {"llvm.usub.with.overflow", 2, false},
-    {"llvm.smul.with.overflow", 2, false},
-    {"llvm.umul.with.overflow", 2, false},
-};
-
-static const struct elementwise *find_elementwise(LLVMValueRef callee)
+static void widen_intrinsic(const piece *p, LLVMValueRef *results)
 {
-    const char *name = name_of(callee);
-    for (uint32_t i = 0; i < COUNT_OF(elementwise); i++) {
-        const size_t length = strlen(elementwise[i].name);
-        if (strncmp(name, elementwise[i].name, length) == 0 && name[length] == '.')
-            return &elementwise[i];
-    }
-    return NULL;
-}
-
-static void keep_fast_math(LLVMValueRef old, LLVMValueRef widened)
-{
-    if (opcode_of(widened) == opcode_of(old) && LLVMCanValueUseFastMathFlags(old) &&
-        LLVMCanValueUseFastMathFlags(widened))
-        LLVMSetFastMathFlags(widened, LLVMGetFastMathFlags(old));
-}
-
-static void widen_intrinsic(const piece *p, const struct elementwise *kind, LLVMValueRef *results)
-{
-    unit *u = p->w->u;
-    const uint32_t count = LLVMGetNumArgOperands(p->instruction);
     const uint32_t components = operand_components(p, 0);
     for (uint32_t c = 0; c < components; c++) {
-        LLVMValueRef arguments[3] = {operand(p, 0, c)};
-        for (uint32_t i = 1; i < count; i++)
-            arguments[i] = i < kind->vector_operands ? operand(p, i, c) : LLVMGetOperand(p->instruction, i);
-        LLVMTypeRef overloads[] = {vector_type(p->w, LLVMTypeOf(p->instruction), c), LLVMTypeOf(arguments[0]), NULL};
-        results[c] = build_intrinsic(u, kind->name, overloads + !kind->names_result, arguments, count);
-        keep_fast_math(p->instruction, results[c]);
+        results[c] = compute_elementwise(p, c);
         if (has_kind(LLVMTypeOf(p->instruction), LLVMStructTypeKind)) {
-            results[components + c] = LLVMBuildExtractValue(u->builder, results[c], 1, "");
-            results[c] = LLVMBuildExtractValue(u->builder, results[c], 0, "");
+            results[components + c] = LLVMBuildExtractValue(p->w->u->builder, results[c], 1, "");
+            results[c] = LLVMBuildExtractValue(p->w->u->builder, results[c], 0, "");
         }
     }
 }
@@ -241,19 +150,17 @@ bool widen_arithmetic(const widener *w, LLVMValueRef instruction, uint32_t row, 
     LLVMValueRef *results = results_of(w, instruction, row, part);
     LLVMValueRef callee = callee_of(instruction);
     if (callee) {
-        const struct elementwise *kind = find_elementwise(callee);
-        if (kind)
-            widen_intrinsic(&p, kind, results);
+        const bool is_elementwise = elementwise_operands(instruction) > 0;
+        if (is_elementwise)
+            widen_intrinsic(&p, results);
         else if (is_target_query(name_of(callee)))
             results[0] = widen_estimate(&p, callee);
-        return kind || is_target_query(name_of(callee));
+        return is_elementwise || is_target_query(name_of(callee));
     }
     if (!is_pure(instruction) ||
         (opcode_of(instruction) == LLVMGetElementPtr && component_count(LLVMTypeOf(instruction)) > 1))
         return false;
-    for (uint32_t c = 0; c < component_count(LLVMTypeOf(instruction)); c++) {
+    for (uint32_t c = 0; c < component_count(LLVMTypeOf(instruction)); c++)
         results[c] = compute_component(&p, c);
-        keep_fast_math(instruction, results[c]);
-    }
     return true;
 }

@@ -9,6 +9,7 @@
 #define TURNS_AHEAD 12
 #define SHORT_LOOP_TURNS 40
 #define NEXT_TILE_BYTES 256u
+#define LATER_TILE_BYTES 2048u
 #define GROUPS_AHEAD UINT64_C(2)
 /* What malloc gives. The processor joins the pieces of a line before it writes them. */
 #define STREAM_ALIGNMENT 16u
@@ -38,6 +39,45 @@ void prefetch_later_turn(const widener *w, LLVMValueRef access, uint32_t row, ui
     address = build_byte_offset(u, address, ahead);
     for (uint32_t offset = 0; offset < row_bytes; offset += LINE_BYTES)
         build_prefetch(u, build_byte_offset(u, address, integer(u->i64, offset)));
+}
+
+static LLVMValueRef without_constant_offset(LLVMValueRef value)
+{
+    while ((is_addition(value) || (opcode_of(value) == LLVMGetElementPtr && operand_count(value) == 2)) &&
+           LLVMIsAConstantInt(LLVMGetOperand(value, 1)) &&
+           magnitude(LLVMConstIntGetSExtValue(LLVMGetOperand(value, 1))) < LINE_BYTES)
+        value = LLVMGetOperand(value, 0);
+    return value;
+}
+
+/* As a[i + 1] has in a[i]. */
+static bool has_earlier_neighbour(const shapes *s, LLVMValueRef access)
+{
+    LLVMValueRef own = address_of(access);
+    for (uint32_t i = s->flow->nodes[0].first_value; s->flow->values[i] != access; i++) {
+        LLVMValueRef other = address_of(s->flow->values[i]);
+        bool near = other && opcode_of(own) == LLVMGetElementPtr && opcode_of(other) == LLVMGetElementPtr &&
+                    operand_count(own) == operand_count(other);
+        for (uint32_t o = 0; near && o < operand_count(own); o++)
+            near = without_constant_offset(LLVMGetOperand(own, o)) == without_constant_offset(LLVMGetOperand(other, o));
+        if (near)
+            return true;
+    }
+    return false;
+}
+
+/* The processor's own prefetcher falls behind when a tile has much else to do, and AMD's ignores masked loads. */
+void prefetch_later_tile(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes)
+{
+    unit *u = w->u;
+    if (loop_around(w->s->flow, access) != NO_NODE || space_of(address_of(access)) != SPACE_GLOBAL ||
+        row_bytes > 2 * MAX_PREFETCHED_BYTES || u->variant.local[1] > 1 || u->wants_short_code)
+        return;
+    if ((LLVMIsAStoreInst(access) && (u->variant.facts & KRT_CPU_EXCEEDS_CACHE)) || has_earlier_neighbour(w->s, access))
+        return;
+    for (uint32_t offset = 0; offset < row_bytes; offset += LINE_BYTES)
+        build_prefetch(
+            u, build_byte_offset(u, scalar_of(w, address_of(access), row), integer(u->i64, LATER_TILE_BYTES + offset)));
 }
 
 /* A group of several rows reads a short piece of each, and the groups after it go on where it stopped. */

@@ -80,6 +80,13 @@ static LLVMValueRef in_memory_order(const window *v, LLVMValueRef vector)
                : vector;
 }
 
+/* The window is the lanes' vectors end to end, and no branch stands between it and the rest of the tile. */
+static bool is_packed(const window *v)
+{
+    return v->components > 1 && v->spread == v->components && !v->backward && !v->w->masks &&
+           shape_of(v->w->s, address_of(v->access)).kind == SHAPE_AFFINE;
+}
+
 static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask, LLVMValueRef *results)
 {
     unit *u = v->w->u;
@@ -89,12 +96,17 @@ static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask
     } else {
         loaded = build_load(u, LLVMVectorType(v->element, length(v) - v->spread + v->components), address, 1);
     }
+    if (is_packed(v))
+        note_packed_load(v->w, v->access, v->row, v->part, loaded);
     for (uint32_t c = 0; c < v->components; c++)
         results[c] = in_memory_order(v, pick_component(u, loaded, v->w->size.lanes, v->spread, c));
 }
 
 static LLVMValueRef stored_data(const window *v)
 {
+    LLVMValueRef packed = is_packed(v) ? compute_packed(v->w, LLVMGetOperand(v->access, 0), v->row, v->part) : NULL;
+    if (packed)
+        return packed;
     LLVMValueRef vectors[MAX_COMPONENTS] = {};
     for (uint32_t c = 0; c < v->components; c++)
         vectors[c] = in_memory_order(v, vector_of(v->w, LLVMGetOperand(v->access, 0), v->row, v->part, c));
@@ -246,8 +258,10 @@ static void access_regularly(const widener *w, LLVMValueRef access, uint32_t row
     v.element_bytes = (uint32_t)size_of(w->u, v.element);
     v.components = component_count(accessed_type(access));
     v.spread = (uint32_t)(stride < 0 ? -stride : stride) / v.element_bytes;
-    if (stride > 0)
+    if (stride > 0) {
         prefetch_later_turn(w, access, row, (uint32_t)stride * w->s->span);
+        prefetch_later_tile(w, access, row, (uint32_t)stride * w->s->span);
+    }
     for (; v.part < w->size.parts; v.part++) {
         v.start = find_start(&v);
         access_part(&v);

@@ -130,8 +130,7 @@ permute_kind find_permute(unit *u, const shapes *s, LLVMValueRef access, uint32_
     if (table_bytes(u, s, access))
         return PERMUTE_TABLE;
     uint32_t budget = 4 * MAX_SEARCH_DEPTH;
-    const bool whole = !s->nodes[node_index(s->flow, LLVMGetInstructionParent(access))].partial;
-    return whole && follows_ids(s, LLVMGetOperand(address, 1), 0, &budget) ? PERMUTE_NEARBY : PERMUTE_NONE;
+    return follows_ids(s, LLVMGetOperand(address, 1), 0, &budget) ? PERMUTE_NEARBY : PERMUTE_NONE;
 }
 
 static LLVMTypeRef words_type(const widener *w)
@@ -243,6 +242,10 @@ static void load_nearby(const widener *w, LLVMValueRef load, uint32_t row, uint3
     /* A uchar4 that is read as one word is only as aligned as the host's bytes. */
     LLVMValueRef misaligned = LLVMBuildAnd(b, skew, integer(u->i32, (int64_t)size_of(u, LLVMTypeOf(load)) - 1), "");
     missed = LLVMBuildOr(b, LLVMBuildZExt(b, missed, u->i32, ""), misaligned, "");
+    /* A lane that is off may have any index. */
+    LLVMValueRef mask = mask_of(w, row, part);
+    if (mask)
+        missed = LLVMBuildOr(b, missed, LLVMBuildZExt(b, LLVMBuildNot(b, mask_bits(w, mask), ""), u->i32, ""), "");
     result_merge either = begin_either(w, LLVMBuildIsNull(b, missed, ""), load, row, part, 1);
     LLVMValueRef vectors[2];
     for (uint32_t i = 0; i < 2; i++) {

@@ -9,6 +9,7 @@ typedef struct wide_value {
     LLVMValueRef *scalars; /* By row: the first lane. For affine and likely values. */
     LLVMValueRef *holds;   /* By row: whether a likely value is affine. */
     LLVMValueRef *vectors; /* By row, part and component. For likely and varying values. */
+    LLVMValueRef *packed;  /* By row and part: a loaded vector as memory has it, or NULL. */
 } wide_value;
 
 typedef struct loop_state {
@@ -57,7 +58,6 @@ void widen_affine(widener *w, LLVMValueRef instruction);
 /* Computes what the shapes assumed, and tells whether it all holds. */
 LLVMValueRef test_assumptions(widener *w);
 
-/* Each of these does one vector's worth. */
 /* One vector's worth of one instruction. */
 typedef struct piece {
     const widener *w;
@@ -77,6 +77,15 @@ bool is_high_product(const piece *p);
 LLVMValueRef widen_high_product(const piece *p);
 /* widen_arithmetic.c: false if there is no vector form. */
 bool widen_arithmetic(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
+#define MAX_ELEMENTWISE_OPERANDS 3u
+/* How many of its first operands build_elementwise takes, or 0 if it cannot build that instruction. */
+uint32_t elementwise_operands(LLVMValueRef instruction);
+/* The same operation on vectors of any one length. */
+LLVMValueRef build_elementwise(unit *u, LLVMValueRef instruction, const LLVMValueRef *operands);
+/* widen_packed.c */
+void note_packed_load(const widener *w, LLVMValueRef load, uint32_t row, uint32_t part, LLVMValueRef loaded);
+/* Every lane's `vector`, end to end; or NULL if its components are not made alike from such loads. */
+LLVMValueRef compute_packed(const widener *w, LLVMValueRef vector, uint32_t row, uint32_t part);
 /* widen_calls.c */
 void widen_call(const widener *w, LLVMValueRef call, uint32_t row, uint32_t part);
 /* widen_lanes.c: runs the instruction for each lane in turn. */
@@ -94,6 +103,7 @@ void widen_access(const widener *w, LLVMValueRef access, uint32_t row);
 bool widen_permute(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_cache.c */
 void prefetch_later_turn(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
+void prefetch_later_tile(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
 void prefetch_later_group(const widener *w, LLVMValueRef access, uint32_t row);
 void store_whole_vector(const widener *w, LLVMValueRef store, LLVMValueRef data, LLVMValueRef address);
 /* widen_walks.c */
