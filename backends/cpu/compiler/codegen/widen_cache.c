@@ -3,9 +3,9 @@
 #include "widener.h"
 
 #define LINE_BYTES 64u
-#define MAX_PREFETCHED_BYTES 512u
-/* The processor follows shorter steps by itself. */
-#define MIN_PREFETCHED_STEP 1024
+#define MAX_PREFETCHED_BYTES 1024u
+/* A loop that steps by a group's width covers memory without gaps. */
+#define MAX_NEAR_STEP 2048
 #define TURNS_AHEAD 12
 #define SHORT_LOOP_TURNS 40
 #define NEXT_TILE_BYTES 256u
@@ -14,18 +14,16 @@
 /* What malloc gives. The processor joins the pieces of a line before it writes them. */
 #define STREAM_ALIGNMENT 16u
 
+static void prefetch_lines(unit *u, LLVMValueRef address, int64_t ahead, uint32_t bytes)
+{
+    for (uint32_t offset = 0; offset < bytes; offset += LINE_BYTES)
+        build_prefetch(u, build_byte_offset(u, address, integer(u->i64, ahead + offset)));
+}
+
 /* A loop such as for (i = id; i < n; i += size) lands in a new page at every turn. */
-void prefetch_later_turn(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes)
+static void prefetch_far_turn(const widener *w, LLVMValueRef address, uint32_t loop, uint32_t row_bytes)
 {
     unit *u = w->u;
-    const uint32_t loop = loop_around(w->s->flow, access);
-    if (loop == NO_NODE || w->size.rows > 1 || space_of(address_of(access)) != SPACE_GLOBAL ||
-        row_bytes > MAX_PREFETCHED_BYTES)
-        return;
-    const advance moves = advance_per_turn(u, w->s->flow, address_of(access), loop);
-    if (moves.kind == ADVANCE_UNKNOWN || (moves.kind == ADVANCE_FIXED && moves.step < MIN_PREFETCHED_STEP))
-        return;
-    LLVMValueRef address = scalar_of(w, address_of(access), row);
     LLVMValueRef previous = new_variable(u, LLVMTypeOf(address));
     assign_at_loop_entry(w, loop, previous, LLVMConstNull(LLVMTypeOf(address)));
     LLVMValueRef step = LLVMBuildPtrDiff2(u->builder, u->i8, address, load_variable(u, previous), "");
@@ -36,9 +34,41 @@ void prefetch_later_turn(const widener *w, LLVMValueRef access, uint32_t row, ui
     LLVMValueRef ahead = LLVMBuildSelect(u->builder, is_short,
                                          integer(u->i64, row_bytes > NEXT_TILE_BYTES ? row_bytes : NEXT_TILE_BYTES),
                                          LLVMBuildMul(u->builder, step, integer(u->i64, TURNS_AHEAD), ""), "");
-    address = build_byte_offset(u, address, ahead);
-    for (uint32_t offset = 0; offset < row_bytes; offset += LINE_BYTES)
-        build_prefetch(u, build_byte_offset(u, address, integer(u->i64, offset)));
+    prefetch_lines(u, build_byte_offset(u, address, ahead), 0, row_bytes);
+}
+
+/* A window that slides a few bytes at each turn, as a filter's does, needs its prefetch only once. */
+static void prefetch_in_first_turn(const widener *w, LLVMValueRef address, uint32_t loop, uint32_t row_bytes)
+{
+    unit *u = w->u;
+    conditional first = begin_if(u, LLVMBuildIsNull(u->builder, load_variable(u, w->loops[loop].turn), ""), false);
+    prefetch_lines(u, address, 2 * NEXT_TILE_BYTES, row_bytes);
+    end_if(u, &first);
+}
+
+static bool slides(const widener *w, LLVMValueRef address, advance moves)
+{
+    if (moves.kind == ADVANCE_FIXED)
+        return magnitude(moves.step) < LINE_BYTES;
+    /* A clamp hides the step. */
+    return moves.kind == ADVANCE_UNKNOWN && shape_of(w->s, address).kind == SHAPE_LIKELY;
+}
+
+static void prefetch_in_loop(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes)
+{
+    const uint32_t loop = loop_around(w->s->flow, access);
+    const advance moves = advance_per_turn(w->u, w->s->flow, address_of(access), loop);
+    LLVMValueRef address = scalar_of(w, address_of(access), row);
+    if (slides(w, address_of(access), moves)) {
+        if (w->s->flow->nodes[loop].depth > 1 && (!w->masks || row_bytes > LINE_BYTES))
+            prefetch_in_first_turn(w, address, loop, row_bytes);
+    } else if (w->size.rows > 1 || moves.kind == ADVANCE_UNKNOWN || (moves.kind == ADVANCE_FIXED && moves.step < 0)) {
+        return;
+    } else if (moves.kind == ADVANCE_FIXED && moves.step <= MAX_NEAR_STEP) {
+        prefetch_lines(w->u, address, LATER_TILE_BYTES + 2 * moves.step, row_bytes);
+    } else {
+        prefetch_far_turn(w, address, loop, row_bytes);
+    }
 }
 
 static LLVMValueRef without_constant_offset(LLVMValueRef value)
@@ -67,17 +97,16 @@ static bool has_earlier_neighbour(const shapes *s, LLVMValueRef access)
 }
 
 /* The processor's own prefetcher falls behind when a tile has much else to do, and AMD's ignores masked loads. */
-void prefetch_later_tile(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes)
+void prefetch_ahead(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes)
 {
     unit *u = w->u;
-    if (loop_around(w->s->flow, access) != NO_NODE || space_of(address_of(access)) != SPACE_GLOBAL ||
-        row_bytes > 2 * MAX_PREFETCHED_BYTES || u->variant.local[1] > 1 || u->wants_short_code)
+    if (space_of(address_of(access)) != SPACE_GLOBAL || row_bytes > MAX_PREFETCHED_BYTES || u->wants_short_code)
         return;
-    if ((LLVMIsAStoreInst(access) && (u->variant.facts & KRT_CPU_EXCEEDS_CACHE)) || has_earlier_neighbour(w->s, access))
-        return;
-    for (uint32_t offset = 0; offset < row_bytes; offset += LINE_BYTES)
-        build_prefetch(
-            u, build_byte_offset(u, scalar_of(w, address_of(access), row), integer(u->i64, LATER_TILE_BYTES + offset)));
+    const bool may_stream = LLVMIsAStoreInst(access) && (u->variant.facts & KRT_CPU_EXCEEDS_CACHE);
+    if (loop_around(w->s->flow, access) != NO_NODE)
+        prefetch_in_loop(w, access, row, row_bytes);
+    else if (u->variant.local[1] < 2 && !may_stream && !has_earlier_neighbour(w->s, access))
+        prefetch_lines(u, scalar_of(w, address_of(access), row), LATER_TILE_BYTES, row_bytes);
 }
 
 /* A group of several rows reads a short piece of each, and the groups after it go on where it stopped. */

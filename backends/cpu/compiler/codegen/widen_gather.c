@@ -95,12 +95,23 @@ static void store_each_lane(const widener *w, LLVMValueRef store, uint32_t row, 
             lanes[lane], 1);
 }
 
+/* A base and 32-bit offsets take one instruction, where whole addresses take two. */
+static LLVMValueRef gather_addresses(const widener *w, LLVMValueRef address, uint32_t row, uint32_t part)
+{
+    const shape found = shape_of(w->s, address);
+    if (found.kind != SHAPE_AFFINE || magnitude(found.stride) > INT32_MAX / MAX_LANES)
+        return vector_of(w, address, row, part, 0);
+    LLVMValueRef first = scalar_at(w, address, row, integer(w->u->i64, (int64_t)part * w->size.lanes));
+    return build_byte_offset(w->u, LLVMBuildFreeze(w->u->builder, first, ""),
+                             lane_steps(w->u, w->u->i32, w->size.lanes, 0, found.stride));
+}
+
 static void use_gather_or_scatter(const widener *w, LLVMValueRef access, uint32_t row, uint32_t part)
 {
     unit *u = w->u;
     LLVMValueRef mask = mask_of(w, row, part);
     mask = mask ? mask : all_lanes_on(w);
-    LLVMValueRef pointers = vector_of(w, address_of(access), row, part, 0);
+    LLVMValueRef pointers = gather_addresses(w, address_of(access), row, part);
     LLVMValueRef alignment = integer(u->i32, (int64_t)size_of(u, accessed_type(access)));
     LLVMTypeRef overloads[] = {vector_type(w, accessed_type(access), 0), LLVMTypeOf(pointers), NULL};
     if (LLVMIsALoadInst(access))

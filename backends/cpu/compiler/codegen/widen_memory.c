@@ -210,7 +210,7 @@ static void access_part(const window *v)
         unmasked.start = occupied_start(v, mask);
         safe = stays_in_page(v, unmasked.start);
     } else {
-        safe = LLVMBuildIsNull(w->u->builder, LLVMBuildNot(w->u->builder, mask_bits(w, mask), ""), "");
+        safe = has_all_lanes(w, mask);
     }
     result_merge either = begin_either(w, safe, v->access, v->row, v->part, 1);
     move_window(&unmasked, NULL);
@@ -258,10 +258,8 @@ static void access_regularly(const widener *w, LLVMValueRef access, uint32_t row
     v.element_bytes = (uint32_t)size_of(w->u, v.element);
     v.components = component_count(accessed_type(access));
     v.spread = (uint32_t)(stride < 0 ? -stride : stride) / v.element_bytes;
-    if (stride > 0) {
-        prefetch_later_turn(w, access, row, (uint32_t)stride * w->s->span);
-        prefetch_later_tile(w, access, row, (uint32_t)stride * w->s->span);
-    }
+    if (stride > 0)
+        prefetch_ahead(w, access, row, (uint32_t)stride * w->s->span);
     for (; v.part < w->size.parts; v.part++) {
         v.start = find_start(&v);
         access_part(&v);

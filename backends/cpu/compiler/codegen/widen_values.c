@@ -86,6 +86,11 @@ LLVMValueRef mask_bits(const widener *w, LLVMValueRef mask)
     return LLVMBuildBitCast(w->u->builder, mask, LLVMIntTypeInContext(w->u->context, w->size.lanes), "");
 }
 
+LLVMValueRef has_all_lanes(const widener *w, LLVMValueRef mask)
+{
+    return LLVMBuildIsNull(w->u->builder, LLVMBuildNot(w->u->builder, mask_bits(w, mask), ""), "");
+}
+
 LLVMValueRef any_lane(const widener *w, const LLVMValueRef *masks, uint32_t count)
 {
     LLVMValueRef any = masks[0];

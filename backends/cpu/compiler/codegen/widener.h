@@ -46,6 +46,7 @@ LLVMValueRef *results_of(const widener *w, LLVMValueRef instruction, uint32_t ro
 LLVMValueRef mask_of(const widener *w, uint32_t row, uint32_t part);
 LLVMValueRef mask_bits(const widener *w, LLVMValueRef mask);
 LLVMValueRef any_lane(const widener *w, const LLVMValueRef *masks, uint32_t count);
+LLVMValueRef has_all_lanes(const widener *w, LLVMValueRef mask);
 /* NULL if the row is known to have a work-item. */
 LLVMValueRef any_lane_in_row(const widener *w, uint32_t row);
 LLVMValueRef all_lanes_on(const widener *w);
@@ -102,8 +103,7 @@ void widen_access(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_permutes.c: false if it does not apply. */
 bool widen_permute(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_cache.c */
-void prefetch_later_turn(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
-void prefetch_later_tile(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
+void prefetch_ahead(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
 void prefetch_later_group(const widener *w, LLVMValueRef access, uint32_t row);
 void store_whole_vector(const widener *w, LLVMValueRef store, LLVMValueRef data, LLVMValueRef address);
 /* widen_walks.c */
