@@ -24,6 +24,7 @@ add_library(krt_codegen STATIC
     narrow_vector_stores.c
     obstacles.c
     pass_context.c
+    permutes.c
     plan.c
     private_memory.c
     retarget.c
@@ -49,6 +50,7 @@ add_library(krt_codegen STATIC
     widen_memory.c
     widen_packed.c
     widen_permutes.c
+    widen_tables.c
     widen_values.c
     widen_walks.c
 )

@@ -146,10 +146,24 @@ static void complete_region(const planner *p, const flow *f, const plan *whole, 
     region->band = shares_cache ? ROWS_PER_BAND : size.rows;
 }
 
+/* The address of a byte in a table, or the widened byte that is its index. Neither is ever computed. */
+static bool only_indexes_byte_tables(unit *u, const shapes *s, LLVMValueRef value)
+{
+    if (opcode_of(value) != LLVMGetElementPtr && opcode_of(value) != LLVMZExt)
+        return false;
+    FOR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (!is_byte_table(u, s, user) && !only_indexes_byte_tables(u, s, user))
+            return false;
+    }
+    return true;
+}
+
 /* Vectors are filled with 32-bit values, unless all that differ between work-items are narrower. */
 static uint32_t usual_value_bytes(const planner *p, uint32_t axis)
 {
-    uint64_t widest = 1;
+    uint64_t widest = 1, widest_whole = 1;
+    bool has_table = false;
     for (uint32_t r = 0; r < p->k->regions.count; r++) {
         const flow *f = p->flows[r];
         const shapes *s = analyze_tile(p->u, f, (uint32_t[]){axis, (axis + 1) % 3, (axis + 2) % 3},
@@ -157,14 +171,21 @@ static uint32_t usual_value_bytes(const planner *p, uint32_t axis)
         for (uint32_t i = f->nodes[0].first_value; i < f->value_count; i++) {
             LLVMValueRef value = f->values[i];
             LLVMTypeRef type = LLVMIsAStoreInst(value) ? accessed_type(value) : LLVMTypeOf(value);
-            if (s->values[i].kind == SHAPE_VARYING && component_count(type) &&
-                (LLVMGetFirstUse(value) || LLVMIsAStoreInst(value)))
-                widest = size_of(p->u, type) > widest ? size_of(p->u, type) : widest;
+            has_table |= is_byte_table(p->u, s, value);
+            if (s->values[i].kind != SHAPE_VARYING || !component_count(type) ||
+                (!LLVMGetFirstUse(value) && !LLVMIsAStoreInst(value)) || only_indexes_byte_tables(p->u, s, value))
+                type = p->u->i8;
+            widest_whole = size_of(p->u, type) > widest_whole ? size_of(p->u, type) : widest_whole;
+            type = element_type(type);
+            widest = size_of(p->u, type) > widest ? size_of(p->u, type) : widest;
             if (widest >= sizeof(float) || defined_callee_of(value))
                 return sizeof(float);
         }
     }
-    return widest == 1 && !p->u->variant.narrow_axes ? 1 : 2;
+    /* Only a table repays the shuffles that spread a uchar4 over so many lanes. */
+    if (has_table)
+        return widest == 1 ? 1 : sizeof(float);
+    return widest_whole >= sizeof(float) ? sizeof(float) : widest_whole == 1 && !p->u->variant.narrow_axes ? 1 : 2;
 }
 
 static uint32_t choose_lanes(const planner *p, uint32_t axis)

@@ -44,6 +44,7 @@ static void describe_x86(const codegen_cpu *cpu, target *traits)
     traits->has_mask_registers = traits->converts_longs = traits->has_gather = traits->has_estimates = avx512;
     traits->has_fast_gather = avx512 && !generic && !gathers_slowly(cpu->name);
     traits->has_fast_scatter = avx512 && !generic && strncmp(cpu->name, "znver", 5) != 0;
+    traits->has_byte_permutes = avx512 && has_feature(cpu, "+avx512vbmi");
     traits->has_fma = level3 || has_feature(cpu, "+fma");
     traits->has_streaming_stores = true;
     if (avx2) {

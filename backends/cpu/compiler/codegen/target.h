@@ -16,7 +16,8 @@ typedef struct target {
     bool has_gather;
     bool has_fast_gather; /* No slower than a load per lane. */
     bool has_fast_scatter;
-    bool has_permutes; /* Of a whole vector's 32-bit words, by a vector of indices. */
+    bool has_permutes;      /* Of a whole vector's 32-bit words, by a vector of indices. */
+    bool has_byte_permutes; /* The same, of bytes. */
     bool has_streaming_stores;
     bool converts_longs; /* To and from doubles, in vectors. */
     bool has_fma;

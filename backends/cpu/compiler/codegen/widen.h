@@ -41,6 +41,8 @@ typedef enum permute_kind {
     PERMUTE_NEARBY,
 } permute_kind;
 
+/* Whether it loads a byte from a table of at most 256, which takes a vector of as many lanes as bytes. */
+bool is_byte_table(unit *u, const shapes *s, LLVMValueRef load);
 permute_kind find_permute(unit *u, const shapes *s, LLVMValueRef access, uint32_t lanes);
 
 #endif

@@ -1,0 +1,143 @@
+/* widen_tables.c: loads from a table that fits in a few registers. */
+#include "addresses.h"
+#include "passes.h"
+#include "permutes.h"
+
+#define MAX_TABLE_VECTORS 16u
+#define MAX_BYTE_TABLE 256u
+#define MAX_BOUND_DEPTH 6u
+#define NO_BOUND (UINT64_C(1) << 31)
+
+static uint64_t lesser(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* A number that the value, read as unsigned, never exceeds; or NO_BOUND. */
+static uint64_t upper_bound(LLVMValueRef value, uint32_t depth)
+{
+    const uint32_t bits = LLVMGetIntTypeWidth(LLVMTypeOf(value));
+    const uint64_t any = bits < 31 ? (UINT64_C(1) << bits) - 1 : NO_BOUND;
+    if (LLVMIsAConstantInt(value) && bits <= 64)
+        return lesser(LLVMConstIntGetZExtValue(value), NO_BOUND);
+    const LLVMOpcode opcode = opcode_of(value);
+    if (depth > MAX_BOUND_DEPTH)
+        return any;
+    if (opcode == LLVMZExt || opcode == LLVMTrunc)
+        return lesser(upper_bound(LLVMGetOperand(value, 0), depth + 1), any);
+    if (!LLVMIsABinaryOperator(value) && !calls(value, "llvm.umin."))
+        return any;
+    const uint64_t left = upper_bound(LLVMGetOperand(value, 0), depth + 1);
+    const uint64_t right = upper_bound(LLVMGetOperand(value, 1), depth + 1);
+    const bool by_constant = LLVMIsAConstantInt(LLVMGetOperand(value, 1)) && right < bits;
+    switch (opcode) {
+    case LLVMAnd:
+    case LLVMCall:
+        return lesser(left, right);
+    case LLVMOr:
+    case LLVMXor:
+        return lesser(UINT64_MAX >> __builtin_clzll(left | right | 1), any);
+    case LLVMAdd:
+        return lesser(left + right, any);
+    case LLVMMul:
+        return lesser(left * right, any);
+    case LLVMShl:
+        return by_constant && right < 31 ? lesser(left << right, any) : any;
+    case LLVMLShr:
+        if (by_constant && bits <= 64)
+            return lesser((left < NO_BOUND ? left : UINT64_MAX >> (64 - bits)) >> right, any);
+        return any;
+    case LLVMURem:
+        return LLVMIsAConstantInt(LLVMGetOperand(value, 1)) && right && right < NO_BOUND ? right - 1 : any;
+    default:
+        return any;
+    }
+}
+
+/* The bytes from the uniform base that the load can reach, in whole vectors; or 0 if that is no small table. */
+static uint32_t table_bytes(unit *u, const shapes *s, LLVMValueRef load)
+{
+    LLVMValueRef address = address_of(load);
+    LLVMValueRef base = LLVMGetOperand(address, 0);
+    uint64_t bytes = upper_bound(LLVMGetOperand(address, 1), 0) * scale_of(u, address) + size_of(u, LLVMTypeOf(load));
+    if (LLVMIsAGlobalVariable(base))
+        bytes = lesser(bytes, size_of(u, LLVMGlobalGetValueType(base)));
+    else if (space_of(address) != SPACE_LOCAL && !array_argument_of(u, s, address))
+        return 0;
+    bytes = round_up(bytes, u->target.vector_bytes);
+    return bytes <= (uint64_t)MAX_TABLE_VECTORS * u->target.vector_bytes ? (uint32_t)bytes : 0;
+}
+
+bool is_word_table(unit *u, const shapes *s, LLVMValueRef load)
+{
+    const uint32_t vectors = table_bytes(u, s, load) / u->target.vector_bytes;
+    return vectors && (u->target.has_mask_registers || vectors <= 4);
+}
+
+bool is_byte_table(unit *u, const shapes *s, LLVMValueRef load)
+{
+    if (!u->target.has_permutes || u->wants_short_code || !LLVMIsALoadInst(load) || LLVMTypeOf(load) != u->i8 ||
+        LLVMGetVolatile(load))
+        return false;
+    LLVMValueRef address = address_of(load);
+    if (shape_of(s, address).kind != SHAPE_VARYING || !has_uniform_base(s, address) || scale_of(u, address) != 1 ||
+        LLVMTypeOf(LLVMGetOperand(address, 1)) != u->i32)
+        return false;
+    const uint32_t bytes = table_bytes(u, s, load);
+    return bytes && bytes <= MAX_BYTE_TABLE;
+}
+
+static bool has_byte_lanes(const widener *w)
+{
+    return w->size.lanes == w->u->target.vector_bytes;
+}
+
+/* The table's last vector must not reach past the end of its variable, so the rest of it is made up. */
+static LLVMValueRef load_table_vector(const widener *w, LLVMValueRef base, uint32_t offset)
+{
+    unit *u = w->u;
+    LLVMTypeRef type = LLVMVectorType(has_byte_lanes(w) ? u->i8 : u->i32, w->size.lanes);
+    const uint64_t left = LLVMIsAGlobalVariable(base) ? size_of(u, LLVMGlobalGetValueType(base)) - offset : UINT32_MAX;
+    LLVMValueRef address = build_byte_offset(u, base, integer(u->i64, offset));
+    if (left >= u->target.vector_bytes)
+        return build_load(u, type, address, 1);
+    int32_t picks[MAX_LANES * WORD_BYTES];
+    for (uint32_t i = 0; i < u->target.vector_bytes; i++)
+        picks[i] = i < left ? (int32_t)i : 0;
+    LLVMValueRef bytes = build_load(u, LLVMVectorType(u->i8, (uint32_t)left), address, 1);
+    return LLVMBuildBitCast(u->builder, build_shuffle(u, bytes, NULL, picks, u->target.vector_bytes), type, "");
+}
+
+void look_up_table(const widener *w, LLVMValueRef load, uint32_t row)
+{
+    unit *u = w->u;
+    LLVMValueRef address = address_of(load);
+    LLVMValueRef base = scalar_of(w, LLVMGetOperand(address, 0), row);
+    const uint32_t bytes = table_bytes(u, w->s, load);
+    /* Local memory has padding on both sides, so it is enough that one lane has a valid address. */
+    LLVMValueRef readable = LLVMIsAGlobalVariable(base) ? NULL : any_lane_in_row(w, row);
+    LLVMValueRef array = array_argument_of(u, w->s, address);
+    if (array) {
+        LLVMValueRef start = LLVMBuildPtrDiff2(u->builder, u->i8, base, scalar_of(w, array, row), "");
+        LLVMValueRef starts =
+            build_binary_intrinsic(u, "llvm.usub.sat", array_bytes(w, array), integer(u->i64, bytes - 1));
+        readable = LLVMBuildICmp(u->builder, LLVMIntULT, start, starts, "");
+    }
+    result_merge either = begin_either(w, readable ? readable : integer(u->i1, 1), load, row, 0, w->size.parts);
+    LLVMValueRef vectors[MAX_TABLE_VECTORS] = {};
+    const uint32_t count = bytes / u->target.vector_bytes;
+    for (uint32_t i = 0; i < count; i++)
+        vectors[i] = LLVMBuildFreeze(u->builder, load_table_vector(w, base, i * u->target.vector_bytes), "");
+    for (uint32_t part = 0; part < w->size.parts; part++) {
+        if (!has_byte_lanes(w)) {
+            pick_elements(w, load, row, part, vectors, count, byte_offsets(w, address, row, part));
+            continue;
+        }
+        LLVMValueRef indices = vector_of(w, LLVMGetOperand(address, 1), row, part, 0);
+        indices = LLVMBuildFreeze(u->builder, LLVMBuildTrunc(u->builder, indices, LLVMTypeOf(vectors[0]), ""), "");
+        *results_of(w, load, row, part) = pick_bytes(w, vectors, count, indices);
+    }
+    begin_other(w, &either);
+    widen_irregular_access(w, load, row, true);
+    end_either(w, &either);
+}
