@@ -2,6 +2,7 @@
 #ifndef BENCH_RUNTIME_H
 #define BENCH_RUNTIME_H
 
+#include "die.h"
 #include "launch.h"
 
 /* If this names a file, KRT's worker runs that, as `krt compile` would embed it. */
@@ -22,7 +23,5 @@ bool runtime_run(void *job);
 
 /* Brings the outputs back into the launch's arrays. */
 void runtime_fetch(runtime_job *job);
-
-[[gnu::format(printf, 1, 2), noreturn]] void die(const char *format, ...);
 
 #endif

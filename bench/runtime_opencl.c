@@ -1,13 +1,11 @@
 /* Plain OpenCL at its best: one context, and for each job a queue, a kernel and arguments that are set once. */
 #define CL_TARGET_OPENCL_VERSION 120
 
+#include "plain_calls.h"
 #include "runtime.h"
 
-#include <CL/cl.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#define CHECK(call) check((call), #call)
 
 struct runtime_job {
     const launch *launch;
@@ -19,12 +17,6 @@ struct runtime_job {
 static cl_device_id device;
 static cl_context context;
 
-static void check(cl_int error, const char *call)
-{
-    if (error != CL_SUCCESS)
-        die("%s failed with error %d", call, error);
-}
-
 void runtime_open(void)
 {
     cl_platform_id platform;
@@ -32,23 +24,12 @@ void runtime_open(void)
     CHECK(clGetPlatformIDs(1, &platform, NULL));
     CHECK(clGetDeviceIDs(platform, CL_DEVICE_TYPE_CPU, 1, &device, NULL));
     context = clCreateContext(NULL, 1, &device, NULL, NULL, &error);
-    check(error, "clCreateContext");
+    check_code(error, "clCreateContext");
 }
 
 void runtime_describe(char *text, size_t size)
 {
     CHECK(clGetDeviceInfo(device, CL_DRIVER_VERSION, size, text, NULL));
-}
-
-static cl_kernel build(const char *source, const char *name)
-{
-    cl_int error;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &error);
-    check(error, "clCreateProgramWithSource");
-    CHECK(clBuildProgram(program, 1, &device, "", NULL, NULL));
-    cl_kernel kernel = clCreateKernel(program, name, &error);
-    check(error, "clCreateKernel");
-    return kernel;
 }
 
 runtime_job *runtime_prepare(const char *source, const char *name, const launch *from, bool in_place)
@@ -57,9 +38,9 @@ runtime_job *runtime_prepare(const char *source, const char *name, const launch 
     runtime_job *job = malloc(sizeof *job);
     if (!job)
         die("out of memory");
-    *job = (runtime_job){.launch = from, .kernel = build(source, name)};
+    *job = (runtime_job){.launch = from, .kernel = plain_kernel(context, source, name)};
     job->queue = clCreateCommandQueue(context, device, 0, &error);
-    check(error, "clCreateCommandQueue");
+    check_code(error, "clCreateCommandQueue");
     for (cl_uint i = 0; i < from->argument_count; i++) {
         const launch_argument *argument = &from->arguments[i];
         if (argument->role == LAUNCH_SCALAR || argument->role == LAUNCH_LOCAL) {
@@ -68,7 +49,7 @@ runtime_job *runtime_prepare(const char *source, const char *name, const launch 
         }
         job->buffers[i] = clCreateBuffer(context, in_place ? CL_MEM_USE_HOST_PTR : CL_MEM_COPY_HOST_PTR,
                                          argument->bytes, argument->data, &error);
-        check(error, "clCreateBuffer");
+        check_code(error, "clCreateBuffer");
         CHECK(clSetKernelArg(job->kernel, i, sizeof(cl_mem), &job->buffers[i]));
     }
     return job;

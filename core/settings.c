@@ -113,35 +113,41 @@ static size_t find_name(const char *value, size_t length, const char *const *nam
     return index;
 }
 
+/* Leaves `*index` alone if the variable is not set. `advice` follows a value that is none of the names. */
+static krt_status read_choice(const char *variable, const char *const *names, size_t count, const char *advice,
+                              size_t *index)
+{
+    const char *value = NULL;
+    size_t length = 0;
+    if (!trim(getenv(variable), &value, &length))
+        return KRT_OK;
+    const size_t found = find_name(value, length, names, count);
+    if (found == count)
+        return fail(KRT_ERROR_INVALID_SETTING, "%s=%.*s %s", variable, (int)length, value, advice);
+    *index = found;
+    return KRT_OK;
+}
+
 static krt_status read_check(bool *check)
 {
     static const char *const names[] = {"0", "1", "off", "on", "false", "true", "no", "yes"};
-    const char *value = NULL;
-    size_t length = 0;
-    if (!trim(getenv("KRT_CHECK"), &value, &length))
-        return KRT_OK;
-    const size_t index = find_name(value, length, names, sizeof names / sizeof *names);
-    if (index == sizeof names / sizeof *names)
-        return fail(KRT_ERROR_INVALID_SETTING,
-                    "KRT_CHECK=%.*s is neither on nor off; use 1, on, true or yes, or else 0, off, false or no",
-                    (int)length, value);
+    size_t index = *check;
+    const krt_status status =
+        read_choice("KRT_CHECK", names, sizeof names / sizeof *names,
+                    "is neither on nor off; use 1, on, true or yes, or else 0, off, false or no", &index);
     *check = index % 2;
-    return KRT_OK;
+    return status;
 }
 
 static krt_status read_log_level(void)
 {
     static const char *const names[] = {"off", "error", "warn", "info", "debug"};
-    const char *value = NULL;
-    size_t length = 0;
-    if (!trim(getenv("KRT_LOG"), &value, &length))
-        return KRT_OK;
-    const size_t level = find_name(value, length, names, sizeof names / sizeof *names);
-    if (level == sizeof names / sizeof *names)
-        return fail(KRT_ERROR_INVALID_SETTING, "KRT_LOG=%.*s is not a log level; use off, error, warn, info or debug",
-                    (int)length, value);
-    force_log_level((krt_log_level)level);
-    return KRT_OK;
+    size_t level = SIZE_MAX;
+    const krt_status status = read_choice("KRT_LOG", names, sizeof names / sizeof *names,
+                                          "is not a log level; use off, error, warn, info or debug", &level);
+    if (level != SIZE_MAX)
+        force_log_level((krt_log_level)level);
+    return status;
 }
 
 static krt_status read_threads(unsigned *threads)

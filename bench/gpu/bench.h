@@ -4,6 +4,7 @@
 
 #define CL_TARGET_OPENCL_VERSION 120
 
+#include "bench/plain_calls.h"
 #include "timing.h"
 
 #include <CL/cl.h>
@@ -11,7 +12,6 @@
 
 /* ---- main.c ---- */
 
-[[gnu::format(printf, 1, 2), noreturn]] void die(const char *format, ...);
 void require_ok(krt_status status);
 
 /* Never NULL. */
@@ -31,16 +31,12 @@ void race(contender *contenders, size_t count);
 
 /* ---- plain.c ---- */
 
-#define CHECK(call) check_code((call), #call)
-void check_code(cl_int code, const char *call);
-
 /* On KRT's device. Each baseline has its own context, or one's buffers would keep the driver's heap warm for another.
  */
 void plain_open(void);
 extern cl_context plain_context, keeping_context;
 
 cl_command_queue plain_queue(cl_context context);
-cl_kernel plain_kernel(cl_context context, const char *source, const char *name);
 
 /* `host` goes with CL_MEM_COPY_HOST_PTR or CL_MEM_USE_HOST_PTR. */
 cl_mem plain_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host);

@@ -6,12 +6,6 @@
 static cl_device_id device;
 cl_context plain_context, keeping_context;
 
-void check_code(cl_int code, const char *call)
-{
-    if (code != CL_SUCCESS)
-        die("%s failed with error %d", call, code);
-}
-
 static cl_context create_context(void)
 {
     cl_int code;
@@ -40,18 +34,6 @@ cl_command_queue plain_queue(cl_context context)
     cl_command_queue queue = clCreateCommandQueue(context, device, 0, &code);
     check_code(code, "clCreateCommandQueue");
     return queue;
-}
-
-cl_kernel plain_kernel(cl_context context, const char *source, const char *name)
-{
-    cl_int code;
-    cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, &code);
-    check_code(code, "clCreateProgramWithSource");
-    CHECK(clBuildProgram(program, 1, &device, "", NULL, NULL));
-    cl_kernel kernel = clCreateKernel(program, name, &code);
-    check_code(code, "clCreateKernel");
-    clReleaseProgram(program);
-    return kernel;
 }
 
 cl_mem plain_buffer(cl_context context, cl_mem_flags flags, size_t bytes, void *host)

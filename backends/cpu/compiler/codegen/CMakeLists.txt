@@ -28,6 +28,7 @@ add_library(krt_codegen STATIC
     plan.c
     private_memory.c
     retarget.c
+    select_elements.c
     shapes.c
     split_barriers.c
     stride_rules.c
@@ -43,6 +44,7 @@ add_library(krt_codegen STATIC
     widen_cache.c
     widen_calls.c
     widen_function.c
+    widen_gaps.c
     widen_gather.c
     widen_integers.c
     widen_lanes.c

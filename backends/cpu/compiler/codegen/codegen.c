@@ -107,6 +107,8 @@ static void lower(unit *u, kernel *k)
         OWN(find_totals);
         obstacle = u->failed ? NULL : find_late_drawback(u, k);
     }
+    if (!obstacle)
+        OWN(select_elements);
     if (!obstacle || k->has_barriers) {
         OWN(lay_out_private_memory);
         LLVM("function(" FLOW_PASSES ")");

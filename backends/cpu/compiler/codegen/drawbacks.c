@@ -29,27 +29,26 @@ static bool is_free(LLVMValueRef instruction)
     return LLVMIsAPHINode(instruction) || LLVMIsAGetElementPtrInst(instruction) || LLVMIsATerminatorInst(instruction);
 }
 
-static bool works_on_wide_vectors(unit *u, const shapes *s)
+/* Sums the weights of the instructions that differ between work-items, each as often as it is expected to run. */
+static double weigh(unit *u, const shapes *s, double (*weight)(unit *, const shapes *, LLVMValueRef, uint32_t node))
 {
     const flow *f = s->flow;
-    double balance = 0;
-    for (uint32_t node = 0; node < f->node_count; node++) {
-        for (uint32_t i = f->nodes[node].first_value; i < f->nodes[node + 1].first_value; i++) {
-            LLVMValueRef value = f->values[i];
-            if (s->values[i].kind != SHAPE_VARYING || is_free(value))
-                continue;
-            const bool wide = is_wide(u, LLVMIsAStoreInst(value) ? accessed_type(value) : LLVMTypeOf(value),
-                                      f->nodes[node].depth > 0);
-            const bool rearranges = LLVMIsAInsertElementInst(value) || LLVMIsAShuffleVectorInst(value);
-            if (wide && !rearranges)
-                balance += expected_runs(f, node);
-            else if (f->nodes[node].depth && is_half_wide(u, LLVMTypeOf(value)) && !rearranges)
-                balance += LLVMIsALoadInst(value) ? expected_runs(f, node) : 0;
-            else
-                balance -= expected_runs(f, node);
-        }
-    }
-    return balance > 0;
+    double sum = 0;
+    for (uint32_t node = 0; node < f->node_count; node++)
+        for (uint32_t i = f->nodes[node].first_value; i < f->nodes[node + 1].first_value; i++)
+            if (s->values[i].kind == SHAPE_VARYING && !is_free(f->values[i]))
+                sum += expected_runs(f, node) * weight(u, s, f->values[i], node);
+    return sum;
+}
+
+static double on_wide_vectors(unit *u, const shapes *s, LLVMValueRef value, uint32_t node)
+{
+    const bool in_loop = s->flow->nodes[node].depth > 0;
+    if (LLVMIsAInsertElementInst(value) || LLVMIsAShuffleVectorInst(value))
+        return -1;
+    if (is_wide(u, LLVMIsAStoreInst(value) ? accessed_type(value) : LLVMTypeOf(value), in_loop))
+        return 1;
+    return in_loop && is_half_wide(u, LLVMTypeOf(value)) ? LLVMIsALoadInst(value) != NULL : -1;
 }
 
 const char *find_early_drawback(unit *u, const kernel *k)
@@ -59,7 +58,7 @@ const char *find_early_drawback(unit *u, const kernel *k)
     const flow *f = analyze_flow(u, k->function);
     if ((u->variant.facts & KRT_CPU_FEW_ITEMS) && has_loop(f))
         return "the range is too small to fill a vector";
-    if (works_on_wide_vectors(u, analyze_along_axis(u, f, 0)))
+    if (weigh(u, analyze_along_axis(u, f, 0), on_wide_vectors) > 0)
         return "its own vector types fill the registers";
     return NULL;
 }
@@ -79,23 +78,12 @@ static bool is_regular(const unit *u, const shapes *s, LLVMValueRef access)
 }
 
 /* Records that are too long to shuffle into lanes as they lie, and of which little is computed. */
-static bool mostly_copies_records(unit *u, const shapes *s)
+static double on_records(unit *u, const shapes *s, LLVMValueRef value, uint32_t)
 {
-    const flow *f = s->flow;
-    double balance = 0;
-    for (uint32_t node = 0; node < f->node_count; node++) {
-        for (uint32_t i = f->nodes[node].first_value; i < f->nodes[node + 1].first_value; i++) {
-            LLVMValueRef value = f->values[i];
-            if (s->values[i].kind != SHAPE_VARYING || is_free(value) || LLVMIsAInsertElementInst(value) ||
-                LLVMIsAExtractElementInst(value))
-                continue;
-            const bool moves = LLVMIsALoadInst(value) || LLVMIsAStoreInst(value);
-            const bool apart = moves && !is_regular(u, s, value);
-            balance +=
-                expected_runs(f, node) * (apart ? RECORD_FIELD_COST * (component_count(accessed_type(value)) - 1) : -1);
-        }
-    }
-    return balance > 0;
+    if (LLVMIsAInsertElementInst(value) || LLVMIsAExtractElementInst(value))
+        return 0;
+    const bool apart = (LLVMIsALoadInst(value) || LLVMIsAStoreInst(value)) && !is_regular(u, s, value);
+    return apart ? RECORD_FIELD_COST * (component_count(accessed_type(value)) - 1) : -1;
 }
 
 /* Each work-item's loop reads and writes a stretch of its own. Transposing that costs more than light work gains. */
@@ -124,34 +112,38 @@ static bool streams_own_stretches(unit *u, const shapes *s)
     return stores > 0 && operations <= MAX_LIGHT_OPERATIONS;
 }
 
+/* What lanes would lose on a scattered access in a loop. */
+static double scatter_loss(unit *u, const shapes *s, LLVMValueRef value, uint32_t node)
+{
+    const uint32_t loop = s->flow->nodes[node].loop;
+    if (loop == NO_NODE || !is_scattered(u, s, value))
+        return 0;
+    const bool wanders = s->nodes[loop].divergent_loop;
+    if (!wanders && space_of(address_of(value)) != SPACE_PRIVATE)
+        return 0;
+    /* No processor gathers bytes or shorts. */
+    const bool is_dearest = wanders || size_of(u, accessed_type(value)) < sizeof(int32_t);
+    return (LLVMIsALoadInst(value) ? GATHER_COST : SCATTER_COST) * (is_dearest ? 1 : 0.6);
+}
+
+static double on_scattered_stores(unit *u, const shapes *s, LLVMValueRef value, uint32_t node)
+{
+    return LLVMIsAStoreInst(value) ? scatter_loss(u, s, value, node) : 0;
+}
+
+static double on_scattered_accesses(unit *u, const shapes *s, LLVMValueRef value, uint32_t node)
+{
+    return scatter_loss(u, s, value, node) - 1;
+}
+
 const char *find_late_drawback(unit *u, const kernel *k)
 {
     if (u->variant.lanes || k->has_barriers)
         return NULL;
     const shapes *s = analyze_along_axis(u, analyze_flow(u, k->function), 0);
-    const flow *f = s->flow;
-    double scalar_cost = 0, gather_cost = 0, scatter_cost = 0;
-    for (uint32_t node = 0; node < f->node_count; node++) {
-        const bool wanders = f->nodes[node].loop != NO_NODE && s->nodes[f->nodes[node].loop].divergent_loop;
-        for (uint32_t i = f->nodes[node].first_value; i < f->nodes[node + 1].first_value; i++) {
-            /* Lanes gain nothing on the rest, such as counting turns or clearing an array. */
-            if (s->values[i].kind == SHAPE_VARYING && !is_free(f->values[i]))
-                scalar_cost += expected_runs(f, node);
-            if (f->nodes[node].loop == NO_NODE || !is_scattered(u, s, f->values[i]) ||
-                (!wanders && space_of(address_of(f->values[i])) != SPACE_PRIVATE))
-                continue;
-            /* No processor gathers bytes or shorts. */
-            const bool is_dearest = wanders || size_of(u, accessed_type(f->values[i])) < sizeof(int32_t);
-            const double runs = expected_runs(f, node) * (is_dearest ? 1 : 0.6);
-            if (LLVMIsALoadInst(f->values[i]))
-                gather_cost += GATHER_COST * runs;
-            else
-                scatter_cost += SCATTER_COST * runs;
-        }
-    }
-    if (scatter_cost > 0 && gather_cost + scatter_cost > scalar_cost)
+    if (weigh(u, s, on_scattered_stores) > 0 && weigh(u, s, on_scattered_accesses) > 0)
         return "its work-items go their own ways through memory";
     if (streams_own_stretches(u, s))
         return "each work-item streams through its own stretch of memory";
-    return mostly_copies_records(u, s) ? "it does little but copy records" : NULL;
+    return weigh(u, s, on_records) > 0 ? "it does little but copy records" : NULL;
 }

@@ -173,14 +173,16 @@ static void use_context(unit *u, LLVMValueRef function, const pointer_map *repla
     }
 }
 
-void mark_disjoint_arguments(unit *u, LLVMValueRef kernel_or_region)
+void mark_disjoint_arguments(unit *u, LLVMValueRef kernel_or_region, uint32_t aliased_spaces)
 {
     for (uint32_t i = 0; i < LLVMCountParams(kernel_or_region); i++) {
         LLVMValueRef parameter = LLVMGetParam(kernel_or_region, i);
         if (!has_kind(LLVMTypeOf(parameter), LLVMPointerTypeKind))
             continue;
         const bool is_array = space_of(parameter) == SPACE_GLOBAL || space_of(parameter) == SPACE_CONSTANT;
-        if (!is_array || (u->variant.facts & KRT_CPU_DISJOINT))
+        const bool is_aliased =
+            i != CONTEXT_STATE_IN && i != CONTEXT_STATE_OUT && (aliased_spaces >> space_of(parameter) & 1);
+        if (!is_aliased && (!is_array || (u->variant.facts & KRT_CPU_DISJOINT)))
             add_attribute(u, kernel_or_region, i + 1, "noalias", 0);
     }
 }
@@ -204,7 +206,7 @@ void pass_context(unit *u, kernel *k)
     }
     k->function = map_get(&replacements, k->function);
     if (!k->has_barriers)
-        mark_disjoint_arguments(u, k->function);
+        mark_disjoint_arguments(u, k->function, 0);
 
     /* Dropping the emptied functions frees their names, one of which could be the entry point's. */
     run_passes(u, "globaldce");

@@ -78,7 +78,8 @@ LLVMValueRef access_component(unit *u, LLVMValueRef whole, LLVMValueRef index, L
 void answer_target_queries(unit *u, kernel *k);
 void lower_estimates(unit *u, kernel *k);
 void pass_context(unit *u, kernel *k);
-void mark_disjoint_arguments(unit *u, LLVMValueRef kernel_or_region);
+/* `aliased_spaces` has a bit for each address space that the function may also reach through other pointers. */
+void mark_disjoint_arguments(unit *u, LLVMValueRef kernel_or_region, uint32_t aliased_spaces);
 void guard_divisions(unit *u, kernel *k);
 /* 1 where dividing by `divisor` could trap, otherwise the divisor. A quotient by -1 then needs negating. */
 LLVMValueRef build_safe_divisor(unit *u, LLVMOpcode division, LLVMValueRef divisor);
@@ -88,6 +89,7 @@ void choose_inlining(unit *u, kernel *k);
 void expand_block_copies(unit *u, kernel *k);
 void flatten_addresses(unit *u, kernel *k);
 void combine_accesses(unit *u, kernel *k);
+void select_elements(unit *u, kernel *k);
 void lay_out_private_memory(unit *u, kernel *k);
 /* Reserves `bytes` for each work-item, and returns the offset that build_item_address takes. */
 uint64_t reserve_item_bytes(kernel *k, uint64_t bytes, uint64_t alignment);

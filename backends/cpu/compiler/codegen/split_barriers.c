@@ -316,18 +316,7 @@ static void enter(region *r, LLVMBasicBlockRef body, bool is_first)
     LLVMBuildRetVoid(u->builder);
 }
 
-/* A pointer that comes out of memory may be one that an earlier region derived from a parameter, which LLVM cannot see.
- */
-static void allow_carried_pointers(const splitter *p, LLVMValueRef function)
-{
-    for (uint32_t i = 0; i < LLVMCountParams(function); i++) {
-        LLVMValueRef parameter = LLVMGetParam(function, i);
-        if (i != CONTEXT_STATE_IN && i != CONTEXT_STATE_OUT && has_kind(LLVMTypeOf(parameter), LLVMPointerTypeKind) &&
-            (p->carried_spaces >> space_of(parameter) & 1))
-            remove_attribute(function, i + 1, "noalias");
-    }
-}
-
+/* A pointer that comes out of memory may be one that an earlier region derived from a parameter, unseen by LLVM. */
 static uint32_t find_carried_spaces(const splitter *p)
 {
     const flow *f = p->s->flow;
@@ -360,8 +349,7 @@ static LLVMValueRef build_region(const splitter *p, LLVMValueRef first)
                 .heads = ARENA_NEW(&scratch, LLVMBasicBlockRef, f->node_count),
                 .tails = ARENA_NEW(&scratch, LLVMBasicBlockRef, f->node_count)};
     LLVMSetLinkage(r.function, LLVMExternalLinkage);
-    mark_disjoint_arguments(u, r.function);
-    allow_carried_pointers(p, r.function);
+    mark_disjoint_arguments(u, r.function, p->carried_spaces);
     LLVMGetParams(r.function, r.copies);
     position_at_start(u, r.function);
     enter(&r, copy_from(&r, first), first == first_instruction(f->function));

@@ -47,10 +47,15 @@ static stride_rule division_rule(const shapes *s, LLVMValueRef instruction, int6
 {
     const LLVMOpcode opcode = opcode_of(instruction);
     int64_t divisor = 0;
-    if (constant_value(LLVMGetOperand(instruction, 1), &divisor) && !fits_period(s, stride, magnitude(divisor)))
-        return no_stride;
-    return by_ends(s, instruction, opcode == LLVMSDiv || opcode == LLVMSRem,
-                   opcode == LLVMSRem || opcode == LLVMURem ? stride : 0);
+    const bool is_signed = opcode == LLVMSDiv || opcode == LLVMSRem;
+    const bool is_remainder = opcode == LLVMSRem || opcode == LLVMURem;
+    if (constant_value(LLVMGetOperand(instruction, 1), &divisor)) {
+        if (divisor > 0 && stride % divisor == 0 && !is_remainder)
+            return by_ends(s, instruction, is_signed, stride / divisor);
+        if (!fits_period(s, stride, magnitude(divisor)))
+            return no_stride;
+    }
+    return by_ends(s, instruction, is_signed, is_remainder ? stride : 0);
 }
 
 static stride_rule shift_right_rule(const shapes *s, LLVMValueRef instruction, int64_t stride)

@@ -258,8 +258,6 @@ static void access_regularly(const widener *w, LLVMValueRef access, uint32_t row
     v.element_bytes = (uint32_t)size_of(w->u, v.element);
     v.components = component_count(accessed_type(access));
     v.spread = (uint32_t)(stride < 0 ? -stride : stride) / v.element_bytes;
-    if (stride > 0)
-        prefetch_ahead(w, access, row, (uint32_t)stride * w->s->span);
     for (; v.part < w->size.parts; v.part++) {
         v.start = find_start(&v);
         access_part(&v);
@@ -278,6 +276,8 @@ void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
             widen_irregular_access(w, access, row, false);
         return;
     }
+    if (address.stride > 0)
+        prefetch_ahead(w, access, row, (uint32_t)address.stride * w->s->span);
     if (address.kind == SHAPE_AFFINE) {
         access_regularly(w, access, row, address.stride);
         return;
@@ -289,6 +289,6 @@ void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
     result_merge either = begin_either(w, holds, access, row, 0, w->size.parts);
     access_regularly(w, access, row, address.stride);
     begin_other(w, &either);
-    widen_irregular_access(w, access, row, true);
+    widen_unlikely_access(w, access, row);
     end_either(w, &either);
 }

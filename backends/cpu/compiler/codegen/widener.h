@@ -102,6 +102,8 @@ LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane);
 void widen_access(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_permutes.c: false if it does not apply. */
 bool widen_permute(const widener *w, LLVMValueRef access, uint32_t row);
+/* widen_gaps.c: for an address that was likely to be affine, and is not. */
+void widen_unlikely_access(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_cache.c */
 void prefetch_ahead(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
 void prefetch_later_group(const widener *w, LLVMValueRef access, uint32_t row);
