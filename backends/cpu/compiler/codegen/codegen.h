@@ -25,7 +25,7 @@ typedef struct kernel_facts {
 bool codegen_provides(const char *symbol);
 
 /* Fails, with the reason in `message`, on recursion or too much private memory. Leaves the module unchanged. */
-bool codegen_inspect(LLVMValueRef kernel, kernel_facts *facts, char message[CODEGEN_MESSAGE_BYTES]);
+bool codegen_inspect(LLVMValueRef function, kernel_facts *facts, char message[CODEGEN_MESSAGE_BYTES]);
 
 /*
  * Compiles a kernel that passed codegen_inspect into a position-independent object file, or returns NULL.

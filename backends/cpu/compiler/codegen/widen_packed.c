@@ -42,7 +42,7 @@ void note_packed_load(const widener *w, LLVMValueRef load, uint32_t row, uint32_
 
 static LLVMValueRef repeat_uniforms(const packer *p, const family *f)
 {
-    LLVMValueRef scalars[MAX_COMPONENTS];
+    LLVMValueRef scalars[MAX_COMPONENTS] = {};
     for (uint32_t c = 0; c < p->count; c++) {
         if (!is_uniform(shape_of(p->w->s, f->members[c])))
             return NULL;
