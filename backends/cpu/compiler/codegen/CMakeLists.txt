@@ -13,6 +13,7 @@ add_library(krt_codegen STATIC
     elementwise.c
     entry.c
     expand_block_copies.c
+    families.c
     flatten_addresses.c
     flow.c
     guard_divisions.c

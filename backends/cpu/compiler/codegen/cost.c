@@ -7,6 +7,7 @@
 #include "plan.h"
 
 #include "components.h"
+#include "families.h"
 
 #define TRIPS_PER_LOOP 10.0
 #define MAX_WEIGHED_DEPTH 3u
@@ -24,6 +25,7 @@ typedef struct estimator {
     unit *u;
     const shapes *s;
     tile size;
+    bool is_packed;  /* Components share registers. */
     double *latency; /* By value: cycles since the start of its loop's turn, or 0 if it does not wait for the last. */
     double *depth;   /* By value: the same, whether it waits or not. */
     uint32_t *last_use; /* By value. */
@@ -53,7 +55,7 @@ static double registers_for(const estimator *e, LLVMTypeRef type)
     for (uint32_t c = 0; c < component_count(type); c++) {
         const double filled =
             (double)(size_of(e->u, component_type(type, c)) * e->size.lanes) / e->u->target.vector_bytes;
-        registers += filled > 1 ? filled : 1;
+        registers += filled > 1 || e->is_packed ? filled : 1;
     }
     return registers;
 }
@@ -85,7 +87,8 @@ static double access_cost(const estimator *e, LLVMValueRef access)
     }
     const double vectors =
         (double)(address.stride < 0 ? -address.stride : address.stride) * e->size.lanes / e->u->target.vector_bytes;
-    const bool shuffled = address.stride != (int64_t)size_of(e->u, element_type(accessed_type(access)));
+    const bool shuffled =
+        !e->is_packed && address.stride != (int64_t)size_of(e->u, element_type(accessed_type(access)));
     return (vectors > 1 ? vectors : 1) * (shuffled ? 3 : 1.5);
 }
 
@@ -239,6 +242,7 @@ double estimate_cost(unit *u, const shapes *s, tile size)
     const estimator e = {u,
                          s,
                          size,
+                         size.lanes < usual_lanes(&u->target) && packed_vector_bytes(u, s),
                          ARENA_NEW(&u->memory, double, f->value_count),
                          ARENA_NEW(&u->memory, double, f->value_count),
                          ARENA_NEW(&u->memory, uint32_t, f->value_count)};

@@ -2,6 +2,7 @@
 #include "addresses.h"
 #include "components.h"
 #include "plan.h"
+#include "widener.h"
 
 #define MIN_WIDE_COMPONENTS 8u
 #define MIN_WIDE_BYTES 16u
@@ -51,6 +52,19 @@ static double on_wide_vectors(unit *u, const shapes *s, LLVMValueRef value, uint
     return in_loop && is_half_wide(u, LLVMTypeOf(value)) ? LLVMIsALoadInst(value) != NULL : -1;
 }
 
+/* What keeps vectors from staying as memory has them. families.h has the last word, once they are scalars. */
+static double on_mixing_components(unit *u, const shapes *s, LLVMValueRef value, uint32_t node)
+{
+    if (!address_of(value))
+        return !has_kind(LLVMTypeOf(value), LLVMVectorTypeKind) ? has_kind(LLVMTypeOf(value), LLVMFloatTypeKind)
+                                                                : !elementwise_operands(value);
+    const uint32_t loop = s->flow->nodes[node].loop;
+    const shape address = shape_of(s, address_of(value));
+    return address.kind == SHAPE_VARYING || address.stride != (int64_t)size_of(u, accessed_type(value)) ||
+           size_of(u, accessed_type(value)) >= u->target.vector_bytes ||
+           (loop != NO_NODE && s->nodes[loop].divergent_loop);
+}
+
 const char *find_early_drawback(unit *u, const kernel *k)
 {
     if (u->variant.lanes)
@@ -58,7 +72,8 @@ const char *find_early_drawback(unit *u, const kernel *k)
     const flow *f = analyze_flow(u, k->function);
     if ((u->variant.facts & KRT_CPU_FEW_ITEMS) && has_loop(f))
         return "the range is too small to fill a vector";
-    if (weigh(u, analyze_along_axis(u, f, 0), on_wide_vectors) > 0)
+    const shapes *s = analyze_along_axis(u, f, 0);
+    if (weigh(u, s, on_wide_vectors) > 0 && (k->has_barriers || weigh(u, s, on_mixing_components) > 0))
         return "its own vector types fill the registers";
     return NULL;
 }

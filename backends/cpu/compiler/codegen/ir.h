@@ -56,6 +56,8 @@ LLVMValueRef first_instruction(LLVMValueRef function);
 LLVMValueRef next_instruction(LLVMValueRef instruction);
 uint32_t instruction_count(LLVMValueRef function);
 uint32_t operand_count(LLVMValueRef user);
+/* The first of the phi's edges that comes from that block. */
+uint32_t incoming_edge(LLVMValueRef phi, LLVMBasicBlockRef from);
 /* 0 for a value that is no instruction. */
 LLVMOpcode opcode_of(LLVMValueRef value);
 const char *name_of(LLVMValueRef value);

@@ -34,6 +34,14 @@ uint32_t operand_count(LLVMValueRef user)
     return (uint32_t)LLVMGetNumOperands(user);
 }
 
+uint32_t incoming_edge(LLVMValueRef phi, LLVMBasicBlockRef from)
+{
+    uint32_t edge = 0;
+    while (LLVMGetIncomingBlock(phi, edge) != from)
+        edge++;
+    return edge;
+}
+
 LLVMOpcode opcode_of(LLVMValueRef value)
 {
     return LLVMGetInstructionOpcode(value);

@@ -1,6 +1,7 @@
 #include "plan.h"
 
 #include "components.h"
+#include "families.h"
 
 /* Instructions times vectors per tile. Compile time is about proportional to it. */
 #define TILE_CODE_BUDGET 2400u
@@ -16,6 +17,8 @@
 #define MASKED_SLOWDOWN 1.5
 #define MAX_VECTORS_WITHOUT_LOOPS 4u
 #define ROWS_PER_BAND 32u
+#define MIN_PACKED_BYTES 16u
+#define MAX_PACKED_ASSUMPTIONS 4u
 
 typedef struct planner {
     unit *u;
@@ -188,9 +191,24 @@ static uint32_t usual_value_bytes(const planner *p, uint32_t axis)
     return widest_whole >= sizeof(float) ? sizeof(float) : widest_whole == 1 && !p->u->variant.narrow_axes ? 1 : 2;
 }
 
+/* A loop on vectors that stay as memory has them fills a register with few work-items. 0 for any other kernel. */
+static uint32_t packed_lanes(const planner *p, uint32_t axis)
+{
+    if (p->k->has_barriers || !has_loop(p->flows[0]))
+        return 0;
+    const shapes *s = analyze_tile(p->u, p->flows[0], (uint32_t[]){axis, (axis + 1) % 3, (axis + 2) % 3},
+                                   (tile){usual_lanes(&p->u->target), 1, 1}, ASSUME_ALL);
+    const uint32_t bytes = packed_vector_bytes(p->u, s);
+    /* The tiles that fail their tests would crawl on so few lanes. */
+    if (bytes < MIN_PACKED_BYTES || s->assumption_count > MAX_PACKED_ASSUMPTIONS)
+        return 0;
+    return p->u->target.vector_bytes > 2 * bytes ? p->u->target.vector_bytes / bytes : 2;
+}
+
 static uint32_t choose_lanes(const planner *p, uint32_t axis)
 {
-    uint32_t lanes = p->u->variant.lanes ? p->u->variant.lanes : p->u->target.vector_bytes / usual_value_bytes(p, axis);
+    uint32_t lanes = p->u->variant.lanes ? p->u->variant.lanes : packed_lanes(p, axis);
+    lanes = lanes ? lanes : p->u->target.vector_bytes / usual_value_bytes(p, axis);
     lanes = lanes < MAX_LANES ? lanes : MAX_LANES;
     while (known_extent(p, axis) && lanes > 2 && lanes / 2 >= known_extent(p, axis))
         lanes /= 2;

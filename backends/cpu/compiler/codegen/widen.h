@@ -34,6 +34,8 @@ typedef struct walk {
 
 walk find_walk(unit *u, const shapes *s, LLVMValueRef access, uint32_t lanes);
 
+#define MAX_COMPONENTS 16u
+
 typedef enum permute_kind {
     PERMUTE_NONE,
     PERMUTE_PARTNER,

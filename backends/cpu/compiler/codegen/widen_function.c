@@ -25,6 +25,11 @@ static LLVMValueRef *new_values(const emitter *e, uint32_t count)
     return ARENA_NEW(&e->w.u->memory, LLVMValueRef, count);
 }
 
+static LLVMValueRef last_emitted(const emitter *e)
+{
+    return LLVMGetLastInstruction(LLVMGetInsertBlock(e->w.u->builder));
+}
+
 static uint32_t phi_variable_count(const emitter *e, LLVMValueRef phi)
 {
     const shape found = shape_of(e->w.s, phi);
@@ -74,9 +79,7 @@ static void assign_vectors(const emitter *e, const LLVMValueRef *variables, LLVM
 
 static void assign_phi(const emitter *e, LLVMValueRef phi, LLVMBasicBlockRef from, const LLVMValueRef *masks)
 {
-    uint32_t edge = 0;
-    while (LLVMGetIncomingBlock(phi, edge) != from)
-        edge++;
+    const uint32_t edge = incoming_edge(phi, from);
     LLVMValueRef value = LLVMGetIncomingValue(phi, edge);
     const LLVMValueRef *variables = e->phi_variables[value_index(e->f, phi)];
     const shape found = shape_of(e->w.s, phi);
@@ -85,6 +88,9 @@ static void assign_phi(const emitter *e, LLVMValueRef phi, LLVMBasicBlockRef fro
     else
         for (uint32_t row = 0; row < rows_of(&e->w, found); row++)
             LLVMBuildStore(e->w.u->builder, scalar_of(&e->w, value, row), variables[row]);
+    wide_value *wide = wide_of(&e->w, phi);
+    wide->edges = wide->edges ? wide->edges : new_values(e, LLVMCountIncoming(phi));
+    wide->edges[edge] = e->w.masks ? NULL : last_emitted(e);
 }
 
 static void take_edge(const emitter *e, uint32_t from, uint32_t to, const LLVMValueRef *masks)
@@ -257,8 +263,11 @@ static void emit_node(emitter *e, uint32_t node)
     }
     for (uint32_t child = node + 1; child < at->subtree_end; child = e->f->nodes[child].subtree_end)
         create_variables(e, child);
-    for (uint32_t i = at->first_value; i + 1 < e->f->nodes[node + 1].first_value; i++)
+    for (uint32_t i = at->first_value; i + 1 < e->f->nodes[node + 1].first_value; i++) {
+        LLVMValueRef before = last_emitted(e);
         widen_instruction(e, e->f->values[i]);
+        e->w.values[i].end = last_emitted(e) == before ? NULL : last_emitted(e);
+    }
     leave_node(e, node);
 }
 

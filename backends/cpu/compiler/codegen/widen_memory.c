@@ -104,7 +104,7 @@ static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask
 
 static LLVMValueRef stored_data(const window *v)
 {
-    LLVMValueRef packed = is_packed(v) ? compute_packed(v->w, LLVMGetOperand(v->access, 0), v->row, v->part) : NULL;
+    LLVMValueRef packed = is_packed(v) ? compute_packed(v->w, v->access, v->row, v->part) : NULL;
     if (packed)
         return packed;
     LLVMValueRef vectors[MAX_COMPONENTS] = {};

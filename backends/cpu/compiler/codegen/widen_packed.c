@@ -1,31 +1,18 @@
 /*
- * widen_packed.c: compute a stored vector in the order that memory has, where each component is made alike.
+ * widen_packed.c: compute a family as one long vector, in the order that memory has.
  *
- * In out[i] = a[i] * 2 + b[i] on float4, the components never meet, so nothing has to be shuffled into lanes and back.
- * The usual forms of those values are made too, and die if nothing else reads them.
+ * Its members were widened in the usual way before the store was reached. The long vector is put in beside them, and
+ * they die if nothing else reads them.
  */
+#include "families.h"
 #include "widener.h"
-
-#include <string.h>
-
-#define MAX_PACKED_DEPTH 64u
-
-/* The values that play one part, in each component. */
-typedef struct family {
-    LLVMValueRef members[MAX_COMPONENTS];
-    LLVMValueRef packed;
-} family;
 
 typedef struct packer {
     const widener *w;
     uint32_t row, part, count;
-    pointer_map known; /* By first member. */
+    pointer_map packed; /* By family. */
+    bool failed;        /* Part of it ran under a mask, or left no place to add to. */
 } packer;
-
-static uint32_t packed_length(const packer *p)
-{
-    return p->count * p->w->size.lanes;
-}
 
 static LLVMValueRef *packed_load(const widener *w, LLVMValueRef load, uint32_t row, uint32_t part)
 {
@@ -43,100 +30,87 @@ void note_packed_load(const widener *w, LLVMValueRef load, uint32_t row, uint32_
 static LLVMValueRef repeat_uniforms(const packer *p, const family *f)
 {
     LLVMValueRef scalars[MAX_COMPONENTS] = {};
-    for (uint32_t c = 0; c < p->count; c++) {
-        if (!is_uniform(shape_of(p->w->s, f->members[c])))
-            return NULL;
+    for (uint32_t c = 0; c < p->count; c++)
         scalars[c] = scalar_of(p->w, f->members[c], p->row);
-    }
     int32_t picks[MAX_LANES * MAX_COMPONENTS];
-    for (uint32_t i = 0; i < packed_length(p); i++)
+    for (uint32_t i = 0; i < p->count * p->w->size.lanes; i++)
         picks[i] = (int32_t)(i % p->count);
     LLVMValueRef once = assemble_components(p->w->u, LLVMVectorType(LLVMTypeOf(scalars[0]), p->count), scalars);
-    return build_shuffle(p->w->u, once, NULL, picks, packed_length(p));
+    return build_shuffle(p->w->u, once, NULL, picks, p->count * p->w->size.lanes);
 }
 
-static LLVMValueRef find_load(const packer *p, const family *f)
+/* The last instruction that was emitted for any member. */
+static LLVMValueRef end_of(const packer *p, const family *f)
 {
-    LLVMValueRef load = LLVMGetOperand(f->members[0], 0);
-    for (uint32_t c = 0; c < p->count; c++) {
-        int64_t index = 0;
-        if (LLVMGetOperand(f->members[c], 0) != load || !constant_value(LLVMGetOperand(f->members[c], 1), &index) ||
-            index != c)
-            return NULL;
-    }
-    return LLVMIsALoadInst(load) && component_count(LLVMTypeOf(load)) == p->count
-               ? *packed_load(p->w, load, p->row, p->part)
-               : NULL;
-}
-
-static bool does_the_same(LLVMValueRef a, LLVMValueRef b)
-{
-    return opcode_of(a) == opcode_of(b) && LLVMTypeOf(a) == LLVMTypeOf(b) && callee_of(a) == callee_of(b) &&
-           (!LLVMIsAICmpInst(a) || LLVMGetICmpPredicate(a) == LLVMGetICmpPredicate(b)) &&
-           (!LLVMIsAFCmpInst(a) || LLVMGetFCmpPredicate(a) == LLVMGetFCmpPredicate(b));
-}
-
-static LLVMValueRef pack_family(packer *p, const family *f, uint32_t depth);
-
-static LLVMValueRef pack_operation(packer *p, const family *f, uint32_t depth)
-{
-    LLVMValueRef first = f->members[0];
-    const uint32_t count = elementwise_operands(first);
-    LLVMValueRef operands[MAX_ELEMENTWISE_OPERANDS] = {};
-    for (uint32_t i = 0; i < count; i++) {
-        family inputs = {};
-        for (uint32_t c = 0; c < p->count; c++)
-            inputs.members[c] = LLVMGetOperand(f->members[c], i);
-        operands[i] = pack_family(p, &inputs, depth + 1);
-        if (!operands[i])
-            return NULL;
-    }
-    /* The flags of an intrinsic, such as the tests of is.fpclass. */
-    for (uint32_t i = count; i < operand_count(first); i++)
-        for (uint32_t c = 1; c < p->count; c++)
-            if (LLVMGetOperand(f->members[c], i) != LLVMGetOperand(first, i))
-                return NULL;
-    return count ? build_elementwise(p->w->u, first, operands) : NULL;
-}
-
-static LLVMValueRef pack_family(packer *p, const family *f, uint32_t depth)
-{
-    LLVMValueRef first = f->members[0];
-    LLVMTypeRef type = LLVMTypeOf(first);
-    if (depth > MAX_PACKED_DEPTH || type != element_type(type) || component_count(type) != 1 ||
-        has_kind(type, LLVMPointerTypeKind))
-        return NULL;
+    const wide_value *last = wide_of(p->w, f->members[0]);
     for (uint32_t c = 1; c < p->count; c++)
-        if (LLVMTypeOf(f->members[c]) != type)
-            return NULL;
-    if (is_uniform(shape_of(p->w->s, first)))
-        return repeat_uniforms(p, f);
-    const family *known = map_get(&p->known, first);
-    if (known)
-        return memcmp((const void *)known->members, (const void *)f->members, sizeof f->members) ? NULL : known->packed;
-    for (uint32_t c = 0; c < p->count; c++)
-        if (!LLVMIsAInstruction(f->members[c]) || !does_the_same(first, f->members[c]))
-            return NULL;
-
-    family *made = ARENA_NEW(&p->w->u->memory, family, 1);
-    *made = *f;
-    made->packed = LLVMIsAExtractElementInst(first) ? find_load(p, f) : pack_operation(p, f, depth);
-    map_put(&p->w->u->memory, &p->known, first, made);
-    return made->packed;
+        last = wide_of(p->w, f->members[c]) > last ? wide_of(p->w, f->members[c]) : last;
+    return last->end;
 }
 
-LLVMValueRef compute_packed(const widener *w, LLVMValueRef vector, uint32_t row, uint32_t part)
+static LLVMValueRef pack(packer *p, const family *f);
+
+/* Leaves the builder before `place`. */
+static LLVMValueRef pack_before(packer *p, const family *f, LLVMValueRef place)
 {
-    packer p = {.w = w, .row = row, .part = part, .count = component_count(LLVMTypeOf(vector))};
-    family stored = {};
-    int64_t index = 0;
-    for (; LLVMIsAInsertElementInst(vector); vector = LLVMGetOperand(vector, 0)) {
-        if (!constant_value(LLVMGetOperand(vector, 2), &index) || index < 0 || index >= p.count)
-            return NULL;
-        stored.members[index] = stored.members[index] ? stored.members[index] : LLVMGetOperand(vector, 1);
+    LLVMValueRef packed = f->kind == FAMILY_UNIFORM ? NULL : pack(p, f);
+    LLVMPositionBuilderBefore(p->w->u->builder, place);
+    return f->kind == FAMILY_UNIFORM ? repeat_uniforms(p, f) : packed;
+}
+
+static LLVMValueRef pack_phis(packer *p, const family *f, LLVMValueRef place)
+{
+    unit *u = p->w->u;
+    LLVMPositionBuilderBefore(u->builder, place);
+    LLVMValueRef variable = new_variable(u, LLVMVectorType(LLVMTypeOf(f->members[0]), p->count * p->w->size.lanes));
+    LLVMValueRef packed = load_variable(u, variable);
+    map_put(&u->memory, &p->packed, f, packed);
+    const LLVMValueRef *edges = wide_of(p->w, f->members[0])->edges;
+    for (uint32_t i = 0; i < f->input_count && !p->failed; i++) {
+        p->failed = !edges || !edges[i];
+        LLVMValueRef incoming = p->failed ? NULL : pack_before(p, f->inputs[i], edges[i]);
+        if (!p->failed)
+            LLVMBuildStore(u->builder, incoming, variable);
     }
-    for (uint32_t c = 0; c < p.count; c++)
-        if (!stored.members[c])
-            return NULL;
-    return pack_family(&p, &stored, 0);
+    return packed;
+}
+
+static LLVMValueRef pack(packer *p, const family *f)
+{
+    LLVMValueRef packed = f->kind == FAMILY_LOADED
+                              ? *packed_load(p->w, LLVMGetOperand(f->members[0], 0), p->row, p->part)
+                              : map_get(&p->packed, f);
+    if (packed)
+        return packed;
+    p->failed |= f->kind == FAMILY_LOADED || !end_of(p, f);
+    if (p->failed)
+        return NULL;
+    LLVMValueRef place = LLVMGetNextInstruction(end_of(p, f));
+    if (f->kind == FAMILY_PHIS)
+        return pack_phis(p, f, place);
+    LLVMValueRef operands[MAX_ELEMENTWISE_OPERANDS] = {};
+    for (uint32_t i = 0; i < f->input_count; i++)
+        operands[i] = pack_before(p, f->inputs[i], place);
+    /* A cycle through a phi may have led back here. */
+    packed = map_get(&p->packed, f);
+    if (!packed && !p->failed) {
+        packed = build_elementwise(p->w->u, f->members[0], operands);
+        map_put(&p->w->u->memory, &p->packed, f, packed);
+    }
+    return packed;
+}
+
+LLVMValueRef compute_packed(const widener *w, LLVMValueRef store, uint32_t row, uint32_t part)
+{
+    unit *u = w->u;
+    const family *stored = find_stored_family(u, w->s, store);
+    if (!stored)
+        return NULL;
+    LLVMBasicBlockRef block = LLVMGetInsertBlock(u->builder);
+    LLVMValueRef here = LLVMBuildUnreachable(u->builder);
+    packer p = {.w = w, .row = row, .part = part, .count = component_count(accessed_type(store))};
+    LLVMValueRef packed = pack_before(&p, stored, here);
+    LLVMInstructionEraseFromParent(here);
+    LLVMPositionBuilderAtEnd(u->builder, block);
+    return p.failed ? NULL : packed;
 }

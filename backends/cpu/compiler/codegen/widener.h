@@ -10,6 +10,8 @@ typedef struct wide_value {
     LLVMValueRef *holds;   /* By row: whether a likely value is affine. */
     LLVMValueRef *vectors; /* By row, part and component. For likely and varying values. */
     LLVMValueRef *packed;  /* By row and part: a loaded vector as memory has it, or NULL. */
+    LLVMValueRef end;      /* The last instruction made for it, or NULL. */
+    LLVMValueRef *edges;   /* For a phi, by incoming edge: an instruction that assigns it with no mask, or NULL. */
 } wide_value;
 
 typedef struct loop_state {
@@ -26,8 +28,6 @@ typedef struct widener {
     loop_state *loops;         /* By header. */
     const LLVMValueRef *masks; /* By row and part, for the current node. NULL if every work-item is there. */
 } widener;
-
-#define MAX_COMPONENTS 16u
 
 /* Stands for all rows at once, for work that they share. */
 #define EVERY_ROW UINT32_MAX
@@ -85,8 +85,8 @@ uint32_t elementwise_operands(LLVMValueRef instruction);
 LLVMValueRef build_elementwise(unit *u, LLVMValueRef instruction, const LLVMValueRef *operands);
 /* widen_packed.c */
 void note_packed_load(const widener *w, LLVMValueRef load, uint32_t row, uint32_t part, LLVMValueRef loaded);
-/* Every lane's `vector`, end to end; or NULL if its components are not made alike from such loads. */
-LLVMValueRef compute_packed(const widener *w, LLVMValueRef vector, uint32_t row, uint32_t part);
+/* What every lane stores, end to end; or NULL if that takes shuffles. */
+LLVMValueRef compute_packed(const widener *w, LLVMValueRef store, uint32_t row, uint32_t part);
 /* widen_calls.c */
 void widen_call(const widener *w, LLVMValueRef call, uint32_t row, uint32_t part);
 /* widen_lanes.c: runs the instruction for each lane in turn. */
