@@ -61,8 +61,8 @@ static double on_mixing_components(unit *u, const shapes *s, LLVMValueRef value,
     const uint32_t loop = s->flow->nodes[node].loop;
     const shape address = shape_of(s, address_of(value));
     return address.kind == SHAPE_VARYING || address.stride != (int64_t)size_of(u, accessed_type(value)) ||
-           size_of(u, accessed_type(value)) >= u->target.vector_bytes ||
-           (loop != NO_NODE && s->nodes[loop].divergent_loop);
+           (loop != NO_NODE &&
+            (s->nodes[loop].divergent_loop || size_of(u, accessed_type(value)) >= u->target.vector_bytes));
 }
 
 const char *find_early_drawback(unit *u, const kernel *k)

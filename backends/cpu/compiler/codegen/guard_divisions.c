@@ -31,6 +31,12 @@ LLVMValueRef build_safe_division(unit *u, LLVMOpcode division, LLVMValueRef divi
     return LLVMBuildSelect(u->builder, negate, LLVMBuildNeg(u->builder, result, ""), result, "");
 }
 
+/* OpenCL masks a shift's count, so this is never 0 or -1. Left alone, an unsigned division by it becomes a shift. */
+static bool is_shifted_one(LLVMValueRef value)
+{
+    return opcode_of(value) == LLVMShl && LLVMGetOperand(value, 0) == integer(LLVMTypeOf(value), 1);
+}
+
 void guard_divisions(unit *u, kernel *k)
 {
     (void)k;
@@ -40,7 +46,8 @@ void guard_divisions(unit *u, kernel *k)
                 continue;
             LLVMPositionBuilderBefore(u->builder, instruction);
             LLVMValueRef divisor = LLVMGetOperand(instruction, 1);
-            if (LLVMIsAConstant(divisor) && build_safe_divisor(u, opcode_of(instruction), divisor) == divisor)
+            if (is_shifted_one(divisor) ||
+                (LLVMIsAConstant(divisor) && build_safe_divisor(u, opcode_of(instruction), divisor) == divisor))
                 continue;
             replace_instruction(
                 instruction, build_safe_division(u, opcode_of(instruction), LLVMGetOperand(instruction, 0), divisor));

@@ -20,8 +20,7 @@ static LLVMValueRef every_nth(unit *u, LLVMValueRef vector, uint32_t count, uint
                                   lane_steps(u, u->i32, count, first, step), "");
 }
 
-/* LLVM would merge the steps of a transposition, into more shuffles than they took apart. The fence costs nothing. */
-static LLVMValueRef as_one_step(unit *u, LLVMValueRef vector)
+LLVMValueRef as_one_step(unit *u, LLVMValueRef vector)
 {
     LLVMTypeRef type = LLVMTypeOf(vector), element = element_type(type);
     if (size_of(u, element) < sizeof(float) || has_kind(element, LLVMPointerTypeKind) || LLVMIsAConstant(vector))

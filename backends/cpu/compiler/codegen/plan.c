@@ -191,16 +191,16 @@ static uint32_t usual_value_bytes(const planner *p, uint32_t axis)
     return widest_whole >= sizeof(float) ? sizeof(float) : widest_whole == 1 && !p->u->variant.narrow_axes ? 1 : 2;
 }
 
-/* A loop on vectors that stay as memory has them fills a register with few work-items. 0 for any other kernel. */
+/* Vectors that stay as memory has them fill a register with few work-items. 0 for any other kernel. */
 static uint32_t packed_lanes(const planner *p, uint32_t axis)
 {
-    if (p->k->has_barriers || !has_loop(p->flows[0]))
+    if (p->k->has_barriers)
         return 0;
     const shapes *s = analyze_tile(p->u, p->flows[0], (uint32_t[]){axis, (axis + 1) % 3, (axis + 2) % 3},
                                    (tile){usual_lanes(&p->u->target), 1, 1}, ASSUME_ALL);
     const uint32_t bytes = packed_vector_bytes(p->u, s);
     /* The tiles that fail their tests would crawl on so few lanes. */
-    if (bytes < MIN_PACKED_BYTES || s->assumption_count > MAX_PACKED_ASSUMPTIONS)
+    if (bytes < MIN_PACKED_BYTES * (has_loop(p->flows[0]) ? 1 : 2) || s->assumption_count > MAX_PACKED_ASSUMPTIONS)
         return 0;
     return p->u->target.vector_bytes > 2 * bytes ? p->u->target.vector_bytes / bytes : 2;
 }

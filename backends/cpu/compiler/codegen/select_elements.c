@@ -5,6 +5,7 @@
  */
 #include "plan.h"
 
+#define MAX_LENGTH 16u
 /* Elements that all the accesses of a kernel may visit. */
 #define MAX_VISITS 2048u
 
@@ -21,7 +22,7 @@ static uint32_t indexed_length(const unit *u, const shapes *s, LLVMValueRef acce
         size_of(u, LLVMGetGEPSourceElementType(address)) != size_of(u, type))
         return 0;
     const uint64_t length = size_of(u, LLVMGetAllocatedType(array)) / size_of(u, type);
-    return length <= usual_lanes(&u->target) ? (uint32_t)length : 0;
+    return length <= MAX_LENGTH ? (uint32_t)length : 0;
 }
 
 static void visit_all(unit *u, LLVMValueRef access, uint32_t length)

@@ -99,16 +99,8 @@ static LLVMValueRef run_lane(const widener *w, LLVMValueRef instruction, const l
     return copy;
 }
 
-void run_briefly_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)
+void run_unrolled_if_full(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)
 {
-    LLVMTypeRef moved = LLVMTypeOf(LLVMIsAStoreInst(instruction) ? LLVMGetOperand(instruction, 0) : instruction);
-    /* In a loop over an array, only the last turn has lanes that are off. */
-    const uint32_t node = node_index(w->s->flow, LLVMGetInstructionParent(instruction));
-    const bool mostly_full = !w->masks || w->s->flow->nodes[node].loop == node;
-    if (!mostly_full || w->u->wants_short_code || LLVMGetFirstUse(instruction) || component_count(moved) > 1) {
-        run_per_lane(w, instruction, row, part);
-        return;
-    }
     unit *u = w->u;
     LLVMValueRef mask = mask_of(w, row, part);
     conditional full = begin_if(u, mask ? has_all_lanes(w, mask) : integer(u->i1, 1), true);
@@ -119,6 +111,18 @@ void run_briefly_per_lane(const widener *w, LLVMValueRef instruction, uint32_t r
     if (mask)
         run_per_lane(w, instruction, row, part);
     end_if(u, &full);
+}
+
+void run_briefly_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)
+{
+    LLVMTypeRef moved = LLVMTypeOf(LLVMIsAStoreInst(instruction) ? LLVMGetOperand(instruction, 0) : instruction);
+    /* In a loop over an array, only the last turn has lanes that are off. */
+    const uint32_t node = node_index(w->s->flow, LLVMGetInstructionParent(instruction));
+    const bool mostly_full = !w->masks || w->s->flow->nodes[node].loop == node;
+    if (!mostly_full || w->u->wants_short_code || LLVMGetFirstUse(instruction) || component_count(moved) > 1)
+        run_per_lane(w, instruction, row, part);
+    else
+        run_unrolled_if_full(w, instruction, row, part);
 }
 
 void run_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)

@@ -93,6 +93,8 @@ void widen_call(const widener *w, LLVMValueRef call, uint32_t row, uint32_t part
 void run_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
 /* The same for an instruction that is worth unrolling that loop for. */
 void run_briefly_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
+/* For an instruction whose result is not used. */
+void run_unrolled_if_full(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
 /* Puts a vector on the stack, to be read a lane at a time. */
 LLVMValueRef spill_vector(const widener *w, LLVMValueRef vector);
 LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane);
@@ -120,6 +122,8 @@ bool has_uniform_base(const shapes *s, LLVMValueRef address);
 
 /* interleave.c: `packed` has `spread` elements for each lane, though the last lane's may end with its components. */
 LLVMValueRef pick_component(unit *u, LLVMValueRef packed, uint32_t lanes, uint32_t spread, uint32_t component);
+/* Keeps LLVM from merging shuffles into more than it took apart. It costs nothing. */
+LLVMValueRef as_one_step(unit *u, LLVMValueRef vector);
 /* Overwrites `vectors`. */
 LLVMValueRef pack_components(unit *u, LLVMValueRef *vectors, uint32_t count, uint32_t spread);
 
