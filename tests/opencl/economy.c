@@ -150,7 +150,7 @@ TEST(a_chain_does_not_wait_between_launches)
 static long group_items_for(const char *source, krt_range range)
 {
     krt_kernel *kernel = kernel_from(source, "k");
-    assert_ok(krt_run(kernel, range, krt_array((int[]){}, 1)));
+    assert_ok(krt_run(kernel, range, krt_array((int[]){0}, 1)));
     krt_kernel_release(kernel);
     return fake_cl_count("group_items");
 }

@@ -81,7 +81,7 @@ static void check_faults(const char *settings)
     for (size_t count = 16; count <= MANY; count *= 256)
         for (size_t i = 0; i < COUNT_OF(faults); i++) {
             fake_cl_configure("kernel_fault=0");
-            assert_ok(krt_run(kernel, krt_range1(1), krt_array((int[]){}, 1)));
+            assert_ok(krt_run(kernel, krt_range1(1), krt_array((int[]){0}, 1)));
             fake_cl_configure(faults[i]);
             assert_fails(krt_run(kernel, krt_range1(count), krt_out(numbers, count)), KRT_ERROR_DEVICE_FAILED,
                          "kernel fill: it failed", strchr(faults[i], '-'), "not valid", "bounds");
