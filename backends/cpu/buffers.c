@@ -30,7 +30,7 @@ static krt_status copy(void *to, const void *from, size_t bytes)
 {
     static pool_cost cost;
     copy_job job = {to, from, bytes};
-    pool_run(&(pool_job){copy_tasks, &job, (uint32_t)((bytes - 1) / COPY_TASK_BYTES + 1), bytes, &cost});
+    pool_run(&(pool_job){copy_tasks, &job, (uint32_t)((bytes - 1) / COPY_TASK_BYTES + 1), bytes, &cost, 0});
     return KRT_OK;
 }
 

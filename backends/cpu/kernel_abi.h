@@ -22,6 +22,8 @@
 /* This many bytes before and after the scratch area must be readable and writable, and hold nothing else. */
 #define KRT_CPU_SCRATCH_MARGIN 1024u
 #define KRT_CPU_COMPACT_LIMIT ((uint64_t)1 << 30)
+/* The largest array that a box keeps a copy of. */
+#define KRT_CPU_MAX_COPY_BYTES ((uint64_t)1 << 20)
 #define KRT_CPU_LONG_AXIS 8u
 #define KRT_CPU_WIDE_AXIS 384u
 
@@ -80,7 +82,8 @@ typedef struct krt_cpu_layout {
     uint32_t axes[3];       /* The axes from the innermost loop to the outermost. Cut the outermost first. */
     uint32_t step[3];       /* By axis: boxes run fastest when cut at multiples of this. */
     uint16_t band;          /* This many rows of axes[1] in one box share what they load. Or 0. */
-    uint16_t steady;        /* 1: it has no loops, so no argument can make a work-item take much longer. */
+    uint8_t steady;         /* 1: it has no loops, so no argument can make a work-item take much longer. */
+    uint8_t copied_array;   /* A hint. Counting from 1: an argument that each box may clear and scan a copy of. Or 0. */
     uint64_t scratch_fixed_bytes;
     uint64_t scratch_item_bytes;
 } krt_cpu_layout;

@@ -11,6 +11,8 @@
 #define MAX_TILES ((uint64_t)1 << 24)
 /* A page keeps one thread's prefetching out of the next thread's scratch area. */
 #define SCRATCH_SPACING 4096u
+/* A few times what it takes to add a copy to its array, if every element has changed. */
+#define CLAIM_NS_PER_COPIED_BYTE 8.0F
 
 typedef struct tiled_axis {
     uint32_t axis;
@@ -187,6 +189,12 @@ static uint64_t bind_arguments(job *run, const krt_launch *launch, const krt_cpu
     return scratch_bytes ? cpu_round_up(scratch_bytes + KRT_CPU_SCRATCH_MARGIN, SCRATCH_SPACING) : 0;
 }
 
+static float claim_ns(const job *run, const krt_cpu_layout *layout)
+{
+    const uint64_t bytes = layout->copied_array ? run->arguments[layout->copied_array - 1].bytes : 0;
+    return bytes <= KRT_CPU_MAX_COPY_BYTES ? CLAIM_NS_PER_COPIED_BYTE * (float)bytes : 0;
+}
+
 krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_completion *done)
 {
     (void)device;
@@ -211,8 +219,12 @@ krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_
     const bool flushes = ((const cpu_kernel *)kernel)->program->flushes_denormals;
     const uint32_t tiles = cut_into_tiles(&run, &variant->layout);
     const uint64_t start = done->timed ? krt_now_ns() : 0;
-    const pool_job work = {flushes ? run_tiles_without_denormals : run_tiles, &run, tiles,
-                           count_items(run.launch.global), &variant->cost};
+    const pool_job work = {flushes ? run_tiles_without_denormals : run_tiles,
+                           &run,
+                           tiles,
+                           count_items(run.launch.global),
+                           &variant->cost,
+                           claim_ns(&run, &variant->layout)};
     if (variant->layout.steady)
         pool_run_steady(&work);
     else

@@ -97,7 +97,7 @@ static krt_status open_device(void *device)
 static void spread(void *device, const krt_tasks *tasks)
 {
     (void)device;
-    pool_run(&(pool_job){tasks->run, tasks->context, tasks->count, tasks->items, tasks->memo});
+    pool_run(&(pool_job){tasks->run, tasks->context, tasks->count, tasks->items, tasks->memo, 0});
 }
 
 static void *address(void *device, void *buffer)

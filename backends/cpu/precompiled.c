@@ -174,7 +174,7 @@ static krt_status deliver(const orders *all, krt_binary_sink *sink)
     const size_t count = all->list.length / sizeof *list;
     pool_cost cost = (float)KRT_NS_PER_SECOND;
     if (count)
-        pool_run(&(pool_job){fill_orders, (void *)all, (uint32_t)count, count, &cost});
+        pool_run(&(pool_job){fill_orders, (void *)all, (uint32_t)count, count, &cost, 0});
 
     char tag[TAG_BYTES];
     krt_status status = KRT_OK;

@@ -55,7 +55,7 @@ static bool runs_random_jobs(uint64_t seed, unsigned jobs)
         tally counts = {};
         const uint32_t count = 1 + (uint32_t)seeded_below(&seed, job % 2 ? MAX_TASKS : 2 * THREADS);
         pool_cost cost = costs[seeded_below(&seed, COUNT_OF(costs))];
-        pool_run(&(pool_job){count_tasks, &counts, count, count, &cost});
+        pool_run(&(pool_job){count_tasks, &counts, count, count, &cost, 0});
         for (uint32_t i = 0; i < MAX_TASKS; i++)
             if (counts.runs[i] != (i < count) || counts.misnumbered)
                 return false;
@@ -87,7 +87,7 @@ static void hold_meeting(meeting *all)
 {
     pool_cost cost = COSTLY;
     memset(all, 0, sizeof *all);
-    pool_run(&(pool_job){meet, all, THREADS, THREADS, &cost});
+    pool_run(&(pool_job){meet, all, THREADS, THREADS, &cost, 0});
 }
 
 static void each_task_runs_once(void **state)
@@ -132,7 +132,7 @@ static void a_job_that_was_cheap_last_time_is_shared_when_it_is_not(void **state
     for (int round = 0; round < 5; round++) {
         meeting all = {};
         pool_cost cost = 1;
-        pool_run(&(pool_job){dawdle_then_meet, &all, THREADS + 1, THREADS + 1, &cost});
+        pool_run(&(pool_job){dawdle_then_meet, &all, THREADS + 1, THREADS + 1, &cost, 0});
         assert_int_equal(all.arrived, THREADS);
     }
 }

@@ -235,7 +235,9 @@ static void deal(slot *to, const pool_job *job, uint32_t first, uint32_t width, 
     const uint64_t count = job->count - first;
     to->task = job->task;
     to->context = job->context;
-    atomic_store_explicit(&to->grain, (uint32_t)((float)count * CLAIM_WORTH_NS / work_ns) + 1, memory_order_relaxed);
+    const float claim_ns = CLAIM_WORTH_NS + job->claim_ns;
+    const float claimed = claim_ns < work_ns ? claim_ns / work_ns : 1;
+    atomic_store_explicit(&to->grain, (uint32_t)((float)count * claimed) + 1, memory_order_relaxed);
     atomic_store_explicit(&to->unfinished, (uint32_t)count, memory_order_relaxed);
     atomic_store_explicit(&to->width, width, memory_order_release);
     for (uint32_t i = 0; i < width; i++)

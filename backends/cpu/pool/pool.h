@@ -28,6 +28,7 @@ typedef struct pool_job {
     uint32_t count; /* Tasks; at least 1. */
     uint64_t units; /* The size of the whole job, in any unit that its time is proportional to. */
     pool_cost *cost;
+    float claim_ns; /* The work that repays a call of `task`, if it is slow to start or end. Or 0. */
 } pool_job;
 
 /* Call once, before the first job. Workers start only when a job can use them. Returns 0 or an errno value. */

@@ -80,7 +80,7 @@ static void run_tasks(void *context, uint32_t begin, uint32_t end, uint32_t work
 static void share_out(copy whole, pool_cost *cost)
 {
     if (whole.bytes > 2 * TASK_BYTES && ocl_processors() > 1 && has_pool)
-        pool_run(&(pool_job){run_tasks, &whole, (uint32_t)((whole.bytes - 1) / TASK_BYTES + 1), whole.bytes, cost});
+        pool_run(&(pool_job){run_tasks, &whole, (uint32_t)((whole.bytes - 1) / TASK_BYTES + 1), whole.bytes, cost, 0});
     else
         whole.move(whole.to, whole.from, whole.bytes);
 }

@@ -29,6 +29,8 @@ add_library(krt_codegen STATIC
     plan.c
     private_memory.c
     retarget.c
+    retry_loops.c
+    scattered_updates.c
     select_elements.c
     shapes.c
     split_barriers.c
@@ -56,5 +58,6 @@ add_library(krt_codegen STATIC
     widen_tables.c
     widen_values.c
     widen_walks.c
+    widen_wraps.c
 )
-target_link_libraries(krt_codegen PUBLIC krt_llvm PRIVATE Threads::Threads)
+target_link_libraries(krt_codegen PUBLIC krt_llvm PRIVATE krt_support Threads::Threads)

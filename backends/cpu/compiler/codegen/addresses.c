@@ -81,12 +81,13 @@ typedef struct loop_view {
     const unit *u;
     const flow *f;
     uint32_t header;
+    bool ignores_clamps;
 } loop_view;
 
 static const advance unknown = {.kind = ADVANCE_UNKNOWN};
 static const advance steady = {.kind = ADVANCE_STEADY};
 
-static bool stands_still(advance a)
+bool stands_still(advance a)
 {
     return a.kind == ADVANCE_FIXED && a.step == 0;
 }
@@ -153,7 +154,7 @@ static advance follow_phi(const loop_view *l, LLVMValueRef phi, uint32_t depth)
     if (l->f->nodes[node].loop != node || LLVMCountIncoming(phi) != 2)
         return unknown;
     const uint32_t back = node_index(l->f, LLVMGetIncomingBlock(phi, 1)) >= node;
-    const advance own = increment(&(loop_view){l->u, l->f, node}, phi, LLVMGetIncomingValue(phi, back));
+    const advance own = increment(&(loop_view){l->u, l->f, node, false}, phi, LLVMGetIncomingValue(phi, back));
     if (node == l->header)
         return own;
     return own.kind == ADVANCE_FIXED ? follow(l, LLVMGetIncomingValue(phi, 1 - back), depth + 1) : unknown;
@@ -187,10 +188,13 @@ static advance follow(const loop_view *l, LLVMValueRef value, uint32_t depth)
         const advance inner = follow(l, LLVMGetOperand(value, 0), depth + 1);
         return extends && !stands_still(inner) ? sum(inner, steady) : inner;
     }
-    if (!is_sum(value) && opcode != LLVMSub && opcode != LLVMMul && opcode != LLVMShl)
+    const bool clamps = l->ignores_clamps && is_min_or_max(value);
+    if (!clamps && !is_sum(value) && opcode != LLVMSub && opcode != LLVMMul && opcode != LLVMShl)
         return unknown;
     const advance left = follow(l, LLVMGetOperand(value, 0), depth + 1);
     const advance right = follow(l, LLVMGetOperand(value, 1), depth + 1);
+    if (clamps && !stands_still(left) && !stands_still(right))
+        return unknown;
     if (opcode == LLVMMul || opcode == LLVMShl)
         return follow_product(value, left, right);
     if (opcode == LLVMGetElementPtr && !stands_still(right) &&
@@ -201,5 +205,10 @@ static advance follow(const loop_view *l, LLVMValueRef value, uint32_t depth)
 
 advance advance_per_turn(const unit *u, const flow *f, LLVMValueRef value, uint32_t header)
 {
-    return follow(&(loop_view){u, f, header}, value, 0);
+    return follow(&(loop_view){u, f, header, false}, value, 0);
+}
+
+advance unclamped_advance(const unit *u, const flow *f, LLVMValueRef value, uint32_t header)
+{
+    return follow(&(loop_view){u, f, header, true}, value, 0);
 }

@@ -28,6 +28,9 @@ typedef struct advance {
 
 /* Inner loops count as being at the same turn. */
 advance advance_per_turn(const unit *u, const flow *f, LLVMValueRef value, uint32_t header);
+/* The same while no min or max holds it back. */
+advance unclamped_advance(const unit *u, const flow *f, LLVMValueRef value, uint32_t header);
+bool stands_still(advance a);
 /* The header of the innermost loop around an instruction, or NO_NODE. */
 uint32_t loop_around(const flow *f, LLVMValueRef instruction);
 

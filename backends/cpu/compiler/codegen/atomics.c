@@ -39,6 +39,8 @@ LLVMValueRef build_atomic_update(unit *u, LLVMAtomicRMWBinOp kind, LLVMValueRef 
         return operand;
     case LLVMAtomicRMWBinOpAdd:
         return LLVMBuildAdd(u->builder, old, operand, "");
+    case LLVMAtomicRMWBinOpFAdd:
+        return LLVMBuildFAdd(u->builder, old, operand, "");
     case LLVMAtomicRMWBinOpSub:
         return LLVMBuildSub(u->builder, old, operand, "");
     case LLVMAtomicRMWBinOpAnd:
@@ -82,9 +84,12 @@ static void unlock(unit *u, LLVMValueRef atomic)
 void unlock_atomics(unit *u, kernel *k)
 {
     (void)k;
-    FOR_EACH_FUNCTION (function, u->module)
+    FOR_EACH_FUNCTION (function, u->module) {
+        if (is_retry_loop(function))
+            to_be_inlined(u, function);
         FOR_EACH_INSTRUCTION (instruction, function)
             if ((opcode_of(instruction) == LLVMAtomicRMW || opcode_of(instruction) == LLVMAtomicCmpXchg) &&
                 (space_of(address_of(instruction)) == SPACE_LOCAL || LLVMIsAtomicSingleThread(instruction)))
                 unlock(u, instruction);
+    }
 }

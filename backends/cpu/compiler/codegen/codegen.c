@@ -17,7 +17,7 @@
     "always-inline,globaldce,deadargelim,cgscc(function-attrs),function(sroa<modify-cfg>,early-cse<memssa>," COMBINE   \
     ",simplifycfg)"
 /* Sinking common stores would make them scatters. */
-#define TIDY_LOOPS "function(" UNROLL ",simplifycfg<hoist-common-insts>)"
+#define TIDY_LOOPS "function(" UNROLL ",loop-load-elim,simplifycfg<hoist-common-insts>)"
 #define SCALARIZE "function(scalarizer,early-cse," COMBINE ",adce)"
 #define CANONICAL_FLOW "always-inline,function(simplifycfg," FLOW_PASSES ")"
 #define TIDY_REGIONS                                                                                                   \
@@ -94,6 +94,8 @@ static void lower(unit *u, kernel *k)
 {
     normalize(u, k);
     LLVM(CANONICAL_FLOW);
+    if (u->variant.lanes != 1)
+        OWN(outline_retry_loops);
     if (u->failed)
         return;
     const char *obstacle = u->variant.lanes == 1 ? "one lane was asked for" : find_obstacle(u, k);
@@ -119,6 +121,8 @@ static void lower(unit *u, kernel *k)
     } else {
         list_push(&u->memory, &k->regions, k->function);
     }
+    if (!obstacle)
+        OWN(join_scattered_updates);
     if (u->failed)
         return;
 

@@ -80,7 +80,8 @@ static double access_cost(const estimator *e, LLVMValueRef access)
     if (address.kind == SHAPE_VARYING || !is_regular_access(e->u, access, address.stride)) {
         const walk along = find_walk(e->u, e->s, access, e->size.lanes);
         if (along.array)
-            return registers_for(e, accessed_type(access)) + (along.scope == along.loop ? 2.0 * along.step : 1);
+            return registers_for(e, accessed_type(access)) +
+                   (along.scope == along.loop ? 2.0 * (double)magnitude(along.step) : 1);
         if (find_permute(e->u, e->s, access, e->size.lanes) != PERMUTE_NONE)
             return PERMUTE_COST;
         return (LLVMIsALoadInst(access) ? 2.0 : 4.0) * e->size.lanes;

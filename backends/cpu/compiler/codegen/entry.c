@@ -215,6 +215,8 @@ static void export_layout(const entry *e)
         .axes = {e->p->axes[0], e->p->axes[1], e->p->axes[2]},
         .step = {1, 1, 1},
         .steady = is_steady(e),
+        .copied_array =
+            (uint8_t)(k->totals.count ? ((const total *)k->totals.items[0])->parameter - CONTEXT_COUNT + 1 : 0),
         .scratch_fixed_bytes = item_memory_offset(k) + (k->has_barriers ? 0 : k->item_bytes * tile_slots(e)),
         .scratch_item_bytes = k->has_barriers ? k->item_bytes : 0,
     };

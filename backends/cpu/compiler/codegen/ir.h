@@ -66,6 +66,7 @@ bool name_starts_with(LLVMValueRef value, const char *prefix);
 LLVMValueRef callee_of(LLVMValueRef value);
 /* The same, if that function has a body. */
 LLVMValueRef defined_callee_of(LLVMValueRef value);
+bool is_cold_call(LLVMValueRef value);
 bool calls(LLVMValueRef value, const char *name_prefix);
 bool constant_value(LLVMValueRef value, int64_t *number);
 bool is_division(LLVMOpcode opcode);
@@ -97,6 +98,7 @@ uint32_t attribute_kind(const char *name);
 
 /* An internal function for the target, with no body yet. */
 LLVMValueRef new_function(unit *u, const char *name, LLVMTypeRef type);
+LLVMValueRef to_be_inlined(unit *u, LLVMValueRef function);
 void set_target_attributes(unit *u, LLVMValueRef function);
 /* At the end of the function that the builder is in. */
 LLVMBasicBlockRef new_block(unit *u);
@@ -138,6 +140,8 @@ typedef struct counted_loop {
 } counted_loop;
 counted_loop begin_loop(unit *u, LLVMValueRef begin, LLVMValueRef end, int64_t step);
 void end_loop(unit *u, const counted_loop *loop);
+
+void set_odds(unit *u, LLVMValueRef branch, uint32_t taken, uint32_t not_taken);
 
 /* if (condition) { ... } else { ... }: begin_if, begin_else, end_if, and then merge for each result. */
 typedef struct conditional {

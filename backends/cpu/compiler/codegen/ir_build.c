@@ -63,6 +63,14 @@ static LLVMValueRef current_function(const unit *u)
     return LLVMGetBasicBlockParent(LLVMGetInsertBlock(u->builder));
 }
 
+LLVMValueRef to_be_inlined(unit *u, LLVMValueRef function)
+{
+    LLVMSetLinkage(function, LLVMInternalLinkage);
+    remove_attribute(function, ON_FUNCTION, "noinline");
+    add_attribute(u, function, ON_FUNCTION, "alwaysinline", 0);
+    return function;
+}
+
 LLVMBasicBlockRef new_block(unit *u)
 {
     return LLVMAppendBasicBlockInContext(u->context, current_function(u), "");
@@ -249,18 +257,22 @@ void end_loop(unit *u, const counted_loop *loop)
     LLVMPositionBuilderAtEnd(u->builder, after);
 }
 
+void set_odds(unit *u, LLVMValueRef branch, uint32_t taken, uint32_t not_taken)
+{
+    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(u->context, "branch_weights", 14),
+                                 LLVMValueAsMetadata(integer(u->i32, taken)),
+                                 LLVMValueAsMetadata(integer(u->i32, not_taken))};
+    set_metadata(u, branch, "prof", weights, COUNT_OF(weights));
+}
+
 conditional begin_if(unit *u, LLVMValueRef condition, bool likely)
 {
     LLVMBasicBlockRef then = new_block(u);
     conditional branch = {.otherwise = new_block(u)};
     branch.after = new_block(u);
     LLVMValueRef jump = LLVMBuildCondBr(u->builder, condition, then, branch.otherwise);
-    if (likely) {
-        LLVMMetadataRef weights[] = {LLVMMDStringInContext2(u->context, "branch_weights", 14),
-                                     LLVMValueAsMetadata(integer(u->i32, 100)),
-                                     LLVMValueAsMetadata(integer(u->i32, 1))};
-        set_metadata(u, jump, "prof", weights, COUNT_OF(weights));
-    }
+    if (likely)
+        set_odds(u, jump, 100, 1);
     LLVMPositionBuilderAtEnd(u->builder, then);
     return branch;
 }

@@ -70,6 +70,11 @@ LLVMValueRef defined_callee_of(LLVMValueRef value)
     return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
 }
 
+bool is_cold_call(LLVMValueRef value)
+{
+    return callee_of(value) && has_attribute(callee_of(value), ON_FUNCTION, "cold");
+}
+
 bool calls(LLVMValueRef value, const char *name_prefix)
 {
     LLVMValueRef callee = callee_of(value);

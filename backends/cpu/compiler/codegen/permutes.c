@@ -47,9 +47,9 @@ void pick_elements(const widener *w, LLVMValueRef load, uint32_t row, uint32_t p
     *results_of(w, load, row, part) = LLVMBuildBitCast(b, words, vector_type(w, LLVMTypeOf(load), 0), "");
 }
 
-LLVMValueRef byte_offsets(const widener *w, LLVMValueRef address, uint32_t row, uint32_t part)
+LLVMValueRef byte_offsets(const widener *w, LLVMValueRef address, LLVMValueRef index, uint32_t row, uint32_t part)
 {
-    LLVMValueRef indices = LLVMBuildFreeze(w->u->builder, vector_of(w, LLVMGetOperand(address, 1), row, part, 0), "");
+    LLVMValueRef indices = LLVMBuildFreeze(w->u->builder, vector_of(w, index, row, part, 0), "");
     return LLVMBuildMul(w->u->builder, indices, integer(words_type(w), (int64_t)scale_of(w->u, address)), "");
 }
 

@@ -9,7 +9,7 @@
 /* The bytes that one step of an address's index covers. */
 uint64_t scale_of(const unit *u, LLVMValueRef address);
 LLVMTypeRef words_type(const widener *w);
-LLVMValueRef byte_offsets(const widener *w, LLVMValueRef address, uint32_t row, uint32_t part);
+LLVMValueRef byte_offsets(const widener *w, LLVMValueRef address, LLVMValueRef index, uint32_t row, uint32_t part);
 /* Picks words out of the vectors laid end to end, by the low bits of each index. */
 LLVMValueRef pick_words(const widener *w, const LLVMValueRef *vectors, uint32_t count, LLVMValueRef indices);
 /* The same by byte offsets, as the result of `load`. */

@@ -107,11 +107,10 @@ static shape phi_shape(const shapes *s, LLVMValueRef phi, uint32_t node, shape s
         const shape incoming = shape_of(s, value);
         if (incoming.kind == SHAPE_UNKNOWN || LLVMIsUndef(value))
             continue;
-        const bool agrees =
-            so_far.kind == SHAPE_UNKNOWN || (so_far.kind == SHAPE_AFFINE && so_far.stride == incoming.stride);
-        const bool affine = agrees && incoming.kind == SHAPE_AFFINE;
-        so_far = (shape){.kind = affine ? SHAPE_AFFINE : SHAPE_VARYING,
-                         .stride = affine ? incoming.stride : 0,
+        const bool agrees = so_far.kind == SHAPE_UNKNOWN || so_far.stride == incoming.stride;
+        const shape_kind kind = !agrees ? SHAPE_VARYING : incoming.kind > so_far.kind ? incoming.kind : so_far.kind;
+        so_far = (shape){.kind = kind,
+                         .stride = kind == SHAPE_VARYING ? 0 : incoming.stride,
                          .rows = so_far.rows || incoming.rows ? ROWS_ANY : ROWS_SAME};
     }
     so_far.kind = so_far.kind == SHAPE_UNKNOWN ? SHAPE_AFFINE : so_far.kind;

@@ -106,14 +106,6 @@ static void run_tile(const sweep *s, LLVMValueRef x, LLVMValueRef y)
     end_if(u, &finished);
 }
 
-static LLVMValueRef to_be_inlined(unit *u, LLVMValueRef function)
-{
-    LLVMSetLinkage(function, LLVMInternalLinkage);
-    remove_attribute(function, ON_FUNCTION, "noinline");
-    add_attribute(u, function, ON_FUNCTION, "alwaysinline", 0);
-    return function;
-}
-
 void build_sweep(unit *u, const kernel *k, const plan *p, uint32_t region, const item_box *box,
                  const LLVMValueRef *arguments)
 {

@@ -1,9 +1,14 @@
 #include "target.h"
 
+#include "support/file.h"
+
 #include <llvm-c/Target.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
+
+#define GATHER_FLAW_PATH "/sys/devices/system/cpu/vulnerabilities/gather_data_sampling"
+#define MAX_STATE_BYTES 4096u
 
 static void start_llvm(void)
 {
@@ -26,10 +31,17 @@ static bool has_feature(const codegen_cpu *cpu, const char *feature)
     return false;
 }
 
-/* The "lakes" have microcode against the Gather Data Sampling flaw. */
+/* Microcode against the Gather Data Sampling flaw slows the "lakes" down, unless Linux says that there is none. */
 static bool gathers_slowly(const char *name)
 {
-    return strstr(name, "lake") || strcmp(name, "znver4") == 0;
+    if (!strstr(name, "lake"))
+        return strcmp(name, "znver4") == 0;
+    krt_text state = {};
+    (void)krt_read_file(GATHER_FLAW_PATH, MAX_STATE_BYTES, &state);
+    const bool unpatched =
+        strstr(krt_text_string(&state), "Not affected") || strstr(krt_text_string(&state), "Vulnerable");
+    krt_text_free(&state);
+    return !unpatched;
 }
 
 static void describe_x86(const codegen_cpu *cpu, target *traits)

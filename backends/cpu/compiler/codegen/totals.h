@@ -9,6 +9,7 @@ typedef struct total {
     uint32_t parameter;
     const reduction *how;
     LLVMTypeRef type;
+    uint32_t updates_per_item; /* A guess. */
     LLVMValueRef shared, copy; /* In the entry point. */
 } total;
 

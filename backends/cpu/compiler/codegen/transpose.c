@@ -5,7 +5,7 @@
  *     void read_rows(ptr *addresses, i32 lanes, i64 *walked, ptr array, i64 array_bytes, ptr buffer)
  *         An address may be anything: what lies outside the array is not read.
  *     void write_rows(ptr *addresses, i32 lanes, i64 *walked, i32 *byte_counts, ptr buffer)
- *         Clears the counts, and moves the addresses on to the next stretch.
+ *         Clears the counts, and moves the addresses on to the next stretch. Backward, a count is of the last bytes.
  */
 #include "widener.h"
 
@@ -35,6 +35,7 @@ typedef struct transposer {
     LLVMTypeRef word;
     uint32_t word_bytes;
     uint32_t side; /* Words in a vector. */
+    bool backward;
 } transposer;
 
 static LLVMValueRef parameter(const transposer *t, uint32_t index)
@@ -188,9 +189,12 @@ static void write_parts(const transposer *t, LLVMValueRef addresses, LLVMValueRe
 {
     unit *u = t->u;
     const counted_loop lane = begin_loop(u, integer(u->i64, 0), integer(u->i64, t->side), 1);
-    LLVMBuildMemCpy(u->builder, build_load(u, u->pointer, element_at(t, u->pointer, addresses, lane.index), 8), 1,
-                    element_at(t, LLVMArrayType2(u->i8, STRETCH_BYTES), stretches, lane.index), 1,
-                    build_load(u, u->i32, element_at(t, u->i32, counts, lane.index), 4));
+    LLVMValueRef count = build_load(u, u->i32, element_at(t, u->i32, counts, lane.index), 4);
+    LLVMValueRef first =
+        t->backward ? LLVMBuildSub(u->builder, integer(u->i32, STRETCH_BYTES), count, "") : integer(u->i32, 0);
+    LLVMValueRef to = build_load(u, u->pointer, element_at(t, u->pointer, addresses, lane.index), 8);
+    LLVMValueRef from = element_at(t, LLVMArrayType2(u->i8, STRETCH_BYTES), stretches, lane.index);
+    LLVMBuildMemCpy(u->builder, build_byte_offset(u, to, first), 1, build_byte_offset(u, from, first), 1, count);
     end_loop(u, &lane);
 }
 
@@ -226,17 +230,19 @@ static void build_write(const transposer *t)
     end_if(u, &full);
 
     LLVMTypeRef numbers = LLVMVectorType(u->i64, t->side);
-    build_store(u, LLVMBuildAdd(b, build_load(u, numbers, addresses, 8), integer(numbers, STRETCH_BYTES), ""),
+    build_store(u,
+                LLVMBuildAdd(b, build_load(u, numbers, addresses, 8),
+                             integer(numbers, t->backward ? -(int64_t)STRETCH_BYTES : STRETCH_BYTES), ""),
                 addresses, 8);
     build_store(u, LLVMConstNull(count_type), counts, 4);
     end_loop(u, &first);
 }
 
-static LLVMValueRef define_once(unit *u, const char *job, uint32_t word_bytes, LLVMTypeRef type,
+static LLVMValueRef define_once(unit *u, const char *job, uint32_t word_bytes, bool backward, LLVMTypeRef type,
                                 void (*build)(const transposer *))
 {
     char name[32];
-    (void)snprintf(name, sizeof name, "krt.%s_rows.%u", job, word_bytes);
+    (void)snprintf(name, sizeof name, "krt.%s_rows.%u.%d", job, word_bytes, backward);
     LLVMValueRef function = LLVMGetNamedFunction(u->module, name);
     if (function)
         return function;
@@ -245,7 +251,7 @@ static LLVMValueRef define_once(unit *u, const char *job, uint32_t word_bytes, L
     LLVMBasicBlockRef resume = LLVMGetInsertBlock(u->builder);
     position_at_start(u, function);
     build(&(transposer){u, function, LLVMIntTypeInContext(u->context, 8 * word_bytes), word_bytes,
-                        u->target.vector_bytes / word_bytes});
+                        u->target.vector_bytes / word_bytes, backward});
     LLVMBuildRetVoid(u->builder);
     LLVMPositionBuilderAtEnd(u->builder, resume);
     return function;
@@ -254,13 +260,13 @@ static LLVMValueRef define_once(unit *u, const char *job, uint32_t word_bytes, L
 LLVMValueRef read_rows_function(unit *u, uint32_t word_bytes)
 {
     LLVMTypeRef parameters[] = {u->pointer, u->i32, u->pointer, u->pointer, u->i64, u->pointer};
-    return define_once(u, "read", word_bytes, LLVMFunctionType(u->nothing, parameters, COUNT_OF(parameters), false),
-                       build_read);
+    return define_once(u, "read", word_bytes, false,
+                       LLVMFunctionType(u->nothing, parameters, COUNT_OF(parameters), false), build_read);
 }
 
-LLVMValueRef write_rows_function(unit *u, uint32_t word_bytes)
+LLVMValueRef write_rows_function(unit *u, uint32_t word_bytes, bool backward)
 {
     LLVMTypeRef parameters[] = {u->pointer, u->i32, u->pointer, u->pointer, u->pointer};
-    return define_once(u, "write", word_bytes, LLVMFunctionType(u->nothing, parameters, COUNT_OF(parameters), false),
-                       build_write);
+    return define_once(u, "write", word_bytes, backward,
+                       LLVMFunctionType(u->nothing, parameters, COUNT_OF(parameters), false), build_write);
 }

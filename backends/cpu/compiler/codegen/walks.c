@@ -1,6 +1,6 @@
 /* walks.c: find the accesses with which each work-item moves along its own row of memory, as in a[row * n + k]. */
 #include "addresses.h"
-#include "widener.h"
+#include "permutes.h"
 
 #define MAX_STEP_BYTES 32
 
@@ -37,6 +37,23 @@ static uint32_t outermost_repetition(unit *u, const shapes *s, LLVMValueRef load
     return scope;
 }
 
+static LLVMValueRef find_slider(const unit *u, const shapes *s, LLVMValueRef load, uint32_t loop)
+{
+    LLVMValueRef address = address_of(load);
+    if (!LLVMIsALoadInst(load) || !has_uniform_base(s, address) ||
+        scale_of(u, address) % size_of(u, element_type(LLVMTypeOf(load))) ||
+        !stands_still(advance_per_turn(u, s->flow, LLVMGetOperand(address, 0), loop)))
+        return NULL;
+    LLVMValueRef term = LLVMGetOperand(address, 1);
+    while (is_addition(term) && !is_uniform(shape_of(s, term))) {
+        const uint32_t moving = stands_still(advance_per_turn(u, s->flow, LLVMGetOperand(term, 0), loop));
+        if (!stands_still(advance_per_turn(u, s->flow, LLVMGetOperand(term, 1 - moving), loop)))
+            return NULL;
+        term = LLVMGetOperand(term, moving);
+    }
+    return is_uniform(shape_of(s, term)) ? term : NULL;
+}
+
 walk find_walk(unit *u, const shapes *s, LLVMValueRef access, uint32_t lanes)
 {
     const flow *f = s->flow;
@@ -47,16 +64,20 @@ walk find_walk(unit *u, const shapes *s, LLVMValueRef access, uint32_t lanes)
         return (walk){};
     const int64_t element_bytes = (int64_t)size_of(u, element_type(type));
     const int64_t bytes = element_bytes * component_count(type);
-    const advance moves = advance_per_turn(u, f, address_of(access), loop);
-    if (moves.kind != ADVANCE_FIXED || moves.step <= 0 || moves.step > MAX_STEP_BYTES || moves.step % element_bytes ||
+    const bool is_steady = advance_per_turn(u, f, address_of(access), loop).kind == ADVANCE_FIXED;
+    const advance moves = unclamped_advance(u, f, address_of(access), loop);
+    const int64_t distance = (int64_t)magnitude(moves.step);
+    if (moves.kind != ADVANCE_FIXED || distance == 0 || distance > MAX_STEP_BYTES || distance % element_bytes ||
         bytes > MAX_STEP_BYTES)
         return (walk){};
-    walk found = {array_argument_of(u, s, address_of(access)), (uint32_t)moves.step, loop, loop};
-    if (!found.array || loop_conflicts_with(u, f, loop, access, found.array, moves.step >= bytes))
+    walk found = {array_argument_of(u, s, address_of(access)), (int32_t)moves.step,
+                  is_steady ? NULL : find_slider(u, s, access, loop), loop, loop};
+    if (!found.array || (!is_steady && !found.slider) ||
+        loop_conflicts_with(u, f, loop, access, found.array, is_steady && distance >= bytes))
         return (walk){};
     if (LLVMIsALoadInst(access))
-        found.scope = outermost_repetition(u, s, access, &found);
-    else if (moves.step != bytes || STRETCH_BYTES % bytes ||
+        found.scope = is_steady && found.step > 0 ? outermost_repetition(u, s, access, &found) : loop;
+    else if (distance != bytes || STRETCH_BYTES % bytes ||
              !runs_in_every_turn(f, node_index(f, LLVMGetInstructionParent(access)), loop))
         return (walk){};
     return found;

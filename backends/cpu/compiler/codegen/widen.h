@@ -27,7 +27,8 @@ bool is_regular_access(const unit *u, LLVMValueRef access, int64_t stride);
 /* A load or store that moves `step` bytes along an array in each turn of a loop. */
 typedef struct walk {
     LLVMValueRef array; /* NULL if it is no walk. */
-    uint32_t step;
+    int32_t step;
+    LLVMValueRef slider; /* If a clamp can stop it: the uniform term of the index, which is all that moves. */
     uint32_t loop;
     uint32_t scope; /* The outermost loop that repeats the same walk. */
 } walk;

@@ -120,12 +120,8 @@ static LLVMValueRef test_mask(const widener *w, LLVMValueRef instruction, uint32
 static LLVMValueRef test_stride(const widener *w, LLVMValueRef instruction, uint32_t row, LLVMValueRef first)
 {
     LLVMValueRef holds = integer(w->u->i1, 1);
-    for (uint32_t i = 0; i < operand_count(instruction); i++) {
-        LLVMValueRef operand = LLVMGetOperand(instruction, i);
-        const shape found = shape_of(w->s, operand);
-        if (found.kind == SHAPE_LIKELY)
-            holds = both(w, holds, wide_of(w, operand)->holds[found.rows == ROWS_SAME ? 0 : row]);
-    }
+    for (uint32_t i = 0; i < operand_count(instruction); i++)
+        holds = both(w, stride_holds(w, LLVMGetOperand(instruction, i), row), holds);
     const stride_rule rule = find_stride_rule(w->u, w->s, instruction);
     if (rule.when == STRIDE_IF_LOW_BITS || rule.when == STRIDE_IF_HIGH_BITS)
         holds = both(w, holds, test_mask(w, instruction, row, rule.when == STRIDE_IF_LOW_BITS));

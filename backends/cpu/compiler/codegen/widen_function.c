@@ -4,8 +4,16 @@
  * Masks and phis are variables that edges assign, and LLVM turns them back into values. Nothing else needs one, since
  * linearizing keeps every definition ahead of its uses.
  */
+#include "atomics.h"
 #include "linearize.h"
 #include "widener.h"
+
+#define ODDS_AGAINST_COLD 100000u
+
+/* The variables behind a phi, as wide_value has its values. */
+typedef struct phi_state {
+    LLVMValueRef *scalars, *holds, *vectors;
+} phi_state;
 
 typedef struct emitter {
     widener w;
@@ -14,7 +22,7 @@ typedef struct emitter {
     LLVMBasicBlockRef *blocks;     /* By node. */
     const LLVMValueRef **masks;    /* By node, once it is emitted. */
     LLVMValueRef **mask_variables; /* By node, if its edges build its mask. */
-    LLVMValueRef **phi_variables;  /* By value: for each row if it is affine, else for each vector. */
+    phi_state *phis;               /* By value. */
     LLVMValueRef *result_variables;
     LLVMTypeRef result_type;
     uint32_t piece_count;
@@ -30,11 +38,34 @@ static LLVMValueRef last_emitted(const emitter *e)
     return LLVMGetLastInstruction(LLVMGetInsertBlock(e->w.u->builder));
 }
 
-static uint32_t phi_variable_count(const emitter *e, LLVMValueRef phi)
+static uint32_t vector_count(const emitter *e, LLVMValueRef phi)
+{
+    return rows_of(&e->w, shape_of(e->w.s, phi)) * e->w.size.parts * component_count(LLVMTypeOf(phi));
+}
+
+static LLVMValueRef *new_scalar_variables(const emitter *e, LLVMTypeRef type, uint32_t count)
+{
+    LLVMValueRef *variables = new_values(e, count);
+    for (uint32_t i = 0; i < count; i++)
+        variables[i] = new_assigned_variable(e->w.u, LLVMGetPoison(type));
+    return variables;
+}
+
+static phi_state new_phi_state(const emitter *e, LLVMValueRef phi)
 {
     const shape found = shape_of(e->w.s, phi);
-    return rows_of(&e->w, found) *
-           (found.kind == SHAPE_AFFINE ? 1 : e->w.size.parts * component_count(LLVMTypeOf(phi)));
+    LLVMTypeRef type = LLVMTypeOf(phi);
+    phi_state state = {};
+    if (found.kind != SHAPE_VARYING)
+        state.scalars = new_scalar_variables(e, type, rows_of(&e->w, found));
+    if (found.kind == SHAPE_LIKELY)
+        state.holds = new_scalar_variables(e, e->w.u->i1, rows_of(&e->w, found));
+    if (found.kind != SHAPE_AFFINE)
+        state.vectors = new_values(e, vector_count(e, phi));
+    for (uint32_t i = 0; state.vectors && i < vector_count(e, phi); i++)
+        state.vectors[i] =
+            new_assigned_variable(e->w.u, LLVMGetPoison(vector_type(&e->w, type, i % component_count(type))));
+    return state;
 }
 
 /* The parent runs before any edge into the node, and again for each turn of a loop around both. */
@@ -52,14 +83,8 @@ static void create_variables(const emitter *e, uint32_t node)
     }
     if (!e->f->nodes[node].block)
         return;
-    FOR_EACH_PHI (phi, e->f->nodes[node].block) {
-        LLVMTypeRef type = LLVMTypeOf(phi);
-        const bool affine = shape_of(e->w.s, phi).kind == SHAPE_AFFINE;
-        LLVMValueRef *variables = e->phi_variables[value_index(e->f, phi)] = new_values(e, phi_variable_count(e, phi));
-        for (uint32_t i = 0; i < phi_variable_count(e, phi); i++)
-            variables[i] = new_assigned_variable(
-                u, LLVMGetPoison(affine ? type : vector_type(&e->w, type, i % component_count(type))));
-    }
+    FOR_EACH_PHI (phi, e->f->nodes[node].block)
+        e->phis[value_index(e->f, phi)] = new_phi_state(e, phi);
 }
 
 static void assign_vectors(const emitter *e, const LLVMValueRef *variables, LLVMValueRef value, uint32_t rows,
@@ -81,13 +106,14 @@ static void assign_phi(const emitter *e, LLVMValueRef phi, LLVMBasicBlockRef fro
 {
     const uint32_t edge = incoming_edge(phi, from);
     LLVMValueRef value = LLVMGetIncomingValue(phi, edge);
-    const LLVMValueRef *variables = e->phi_variables[value_index(e->f, phi)];
-    const shape found = shape_of(e->w.s, phi);
-    if (found.kind != SHAPE_AFFINE)
-        assign_vectors(e, variables, value, rows_of(&e->w, found), masks);
-    else
-        for (uint32_t row = 0; row < rows_of(&e->w, found); row++)
-            LLVMBuildStore(e->w.u->builder, scalar_of(&e->w, value, row), variables[row]);
+    const phi_state *state = &e->phis[value_index(e->f, phi)];
+    const uint32_t rows = rows_of(&e->w, shape_of(e->w.s, phi));
+    if (state->vectors)
+        assign_vectors(e, state->vectors, value, rows, masks);
+    for (uint32_t row = 0; state->scalars && row < rows; row++)
+        LLVMBuildStore(e->w.u->builder, scalar_of(&e->w, value, row), state->scalars[row]);
+    for (uint32_t row = 0; state->holds && row < rows; row++)
+        LLVMBuildStore(e->w.u->builder, stride_holds(&e->w, value, row), state->holds[row]);
     wide_value *wide = wide_of(&e->w, phi);
     wide->edges = wide->edges ? wide->edges : new_values(e, LLVMCountIncoming(phi));
     wide->edges[edge] = e->w.masks ? NULL : last_emitted(e);
@@ -149,13 +175,22 @@ static void leave_node(const emitter *e, uint32_t node)
     LLVMBuildBr(u->builder, e->blocks[r->next[0]]);
 }
 
+static LLVMValueRef *load_variables(const emitter *e, const LLVMValueRef *variables, uint32_t count)
+{
+    LLVMValueRef *values = variables ? new_values(e, count) : NULL;
+    for (uint32_t i = 0; values && i < count; i++)
+        values[i] = load_variable(e->w.u, variables[i]);
+    return values;
+}
+
 static void read_phi(const emitter *e, LLVMValueRef phi)
 {
-    LLVMValueRef *values = new_values(e, phi_variable_count(e, phi));
-    for (uint32_t i = 0; i < phi_variable_count(e, phi); i++)
-        values[i] = load_variable(e->w.u, e->phi_variables[value_index(e->f, phi)][i]);
+    const phi_state *state = &e->phis[value_index(e->f, phi)];
+    const uint32_t rows = rows_of(&e->w, shape_of(e->w.s, phi));
     wide_value *wide = wide_of(&e->w, phi);
-    *(shape_of(e->w.s, phi).kind == SHAPE_AFFINE ? &wide->scalars : &wide->vectors) = values;
+    wide->scalars = load_variables(e, state->scalars, rows);
+    wide->holds = load_variables(e, state->holds, rows);
+    wide->vectors = load_variables(e, state->vectors, vector_count(e, phi));
 }
 
 static void widen_row(const widener *w, LLVMValueRef instruction, uint32_t row)
@@ -168,9 +203,10 @@ static void widen_row(const widener *w, LLVMValueRef instruction, uint32_t row)
         widen_atomic(w, instruction, row);
         return;
     }
-    LLVMValueRef callee = defined_callee_of(instruction);
+    const bool has_wide_copy =
+        defined_callee_of(instruction) && !is_cold_call(instruction) && !is_retry_loop(callee_of(instruction));
     for (uint32_t part = 0; part < w->size.parts; part++) {
-        if (callee && !has_attribute(callee, ON_FUNCTION, "cold"))
+        if (has_wide_copy)
             widen_call(w, instruction, row, part);
         else if (!widen_arithmetic(w, instruction, row, part))
             run_per_lane(w, instruction, row, part);
@@ -196,12 +232,8 @@ static void widen_instruction(emitter *e, LLVMValueRef instruction)
 
 static const LLVMValueRef *find_masks(const emitter *e, uint32_t node)
 {
-    if (!e->mask_variables[node])
-        return e->masks[e->routes[node].mask_from];
-    LLVMValueRef *masks = new_values(e, e->piece_count);
-    for (uint32_t i = 0; i < e->piece_count; i++)
-        masks[i] = load_variable(e->w.u, e->mask_variables[node][i]);
-    return masks;
+    return e->mask_variables[node] ? load_variables(e, e->mask_variables[node], e->piece_count)
+                                   : e->masks[e->routes[node].mask_from];
 }
 
 static void repeat_loop(const emitter *e, uint32_t end)
@@ -239,6 +271,19 @@ static void finish(const emitter *e)
         LLVMBuildRet(u->builder, integer(u->i1, 1));
 }
 
+static void skip_if_empty(const emitter *e, uint32_t node)
+{
+    unit *u = e->w.u;
+    LLVMBasicBlockRef body = new_block(u);
+    LLVMValueRef guard = LLVMBuildCondBr(u->builder, any_lane(&e->w, e->w.masks, e->piece_count), body,
+                                         e->blocks[e->routes[node].skip_to]);
+    /* A call takes every vector register, and the odds keep those spills off the usual way. */
+    FOR_EACH_IN_BLOCK (instruction, e->f->nodes[node].block)
+        if (is_cold_call(instruction))
+            set_odds(u, guard, 1, ODDS_AGAINST_COLD);
+    LLVMPositionBuilderAtEnd(u->builder, body);
+}
+
 static void emit_node(emitter *e, uint32_t node)
 {
     unit *u = e->w.u;
@@ -255,12 +300,8 @@ static void emit_node(emitter *e, uint32_t node)
     }
     if (node > 0 && !at[-1].block)
         finish_loop(e, at[-1].loop);
-    if (e->routes[node].skip_to != NO_NODE) {
-        LLVMBasicBlockRef body = new_block(u);
-        LLVMBuildCondBr(u->builder, any_lane(&e->w, e->w.masks, e->piece_count), body,
-                        e->blocks[e->routes[node].skip_to]);
-        LLVMPositionBuilderAtEnd(u->builder, body);
-    }
+    if (e->routes[node].skip_to != NO_NODE)
+        skip_if_empty(e, node);
     for (uint32_t child = node + 1; child < at->subtree_end; child = e->f->nodes[child].subtree_end)
         create_variables(e, child);
     for (uint32_t i = at->first_value; i + 1 < e->f->nodes[node + 1].first_value; i++) {
@@ -340,7 +381,7 @@ LLVMValueRef widen_function(unit *u, const shapes *s, tile size, bool masked)
                  .blocks = ARENA_NEW(&u->memory, LLVMBasicBlockRef, f->node_count),
                  .masks = ARENA_NEW(&u->memory, const LLVMValueRef *, f->node_count),
                  .mask_variables = ARENA_NEW(&u->memory, LLVMValueRef *, f->node_count),
-                 .phi_variables = ARENA_NEW(&u->memory, LLVMValueRef *, f->value_count),
+                 .phis = ARENA_NEW(&u->memory, phi_state, f->value_count),
                  .result_type = LLVMGetReturnType(LLVMGlobalGetValueType(f->function)),
                  .piece_count = size.parts * size.rows};
     LLVMValueRef function = new_function(u, masked ? "krt.masked" : "krt.full", widened_type(&e, masked));

@@ -80,7 +80,7 @@ static void store_around_gaps(const widener *w, LLVMValueRef store, LLVMValueRef
     }
 }
 
-void widen_unlikely_access(const widener *w, LLVMValueRef access, uint32_t row)
+void widen_broken_access(const widener *w, LLVMValueRef access, uint32_t row)
 {
     if (!may_leave_gaps(w, access)) {
         widen_irregular_access(w, access, row, true);

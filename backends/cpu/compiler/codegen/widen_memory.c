@@ -42,6 +42,16 @@ bool is_regular_access(const unit *u, LLVMValueRef access, int64_t stride)
     return spread > components && spread <= MAX_STORE_SPREAD && bytes >= u->target.min_masked_bytes;
 }
 
+static window new_window(const widener *w, LLVMValueRef access, uint32_t row, int64_t stride)
+{
+    window v = {
+        .w = w, .access = access, .row = row, .element = element_type(accessed_type(access)), .backward = stride < 0};
+    v.element_bytes = (uint32_t)size_of(w->u, v.element);
+    v.components = component_count(accessed_type(access));
+    v.spread = (uint32_t)(magnitude(stride) / v.element_bytes);
+    return v;
+}
+
 static uint32_t position(const window *v, uint32_t lane, uint32_t component)
 {
     return (v->backward ? v->w->size.lanes - 1 - lane : lane) * v->spread + component;
@@ -141,6 +151,14 @@ static void move_window(const window *v, LLVMValueRef mask)
     for (uint32_t c = 0; c < v->components; c++)
         load_window(&single, build_byte_offset(v->w->u, v->start, integer(v->w->u->i64, (int64_t)c * v->element_bytes)),
                     mask, results + c);
+}
+
+void access_rising_lanes(const piece *p, LLVMValueRef start, LLVMValueRef mask)
+{
+    window v = new_window(p->w, p->instruction, p->row, shape_of(p->w->s, address_of(p->instruction)).stride);
+    v.part = p->part;
+    v.start = start;
+    move_window(&v, mask);
 }
 
 /* Local memory and the kernel's private arrays are in the scratch area, which has margins and no other thread in it. */
@@ -253,12 +271,7 @@ static void access_regularly(const widener *w, LLVMValueRef access, uint32_t row
         access_one_address(w, access, row);
         return;
     }
-    window v = {
-        .w = w, .access = access, .row = row, .element = element_type(accessed_type(access)), .backward = stride < 0};
-    v.element_bytes = (uint32_t)size_of(w->u, v.element);
-    v.components = component_count(accessed_type(access));
-    v.spread = (uint32_t)(stride < 0 ? -stride : stride) / v.element_bytes;
-    for (; v.part < w->size.parts; v.part++) {
+    for (window v = new_window(w, access, row, stride); v.part < w->size.parts; v.part++) {
         v.start = find_start(&v);
         access_part(&v);
     }
@@ -282,7 +295,7 @@ void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
         access_regularly(w, access, row, address.stride);
         return;
     }
-    LLVMValueRef holds = wide_of(w, address_of(access))->holds[address.rows == ROWS_SAME ? 0 : row];
+    LLVMValueRef holds = stride_holds(w, address_of(access), row);
     LLVMValueRef occupied = address.stride == 0 ? any_lane_in_row(w, row) : NULL;
     if (occupied)
         holds = LLVMBuildSelect(w->u->builder, occupied, holds, integer(w->u->i1, 0), "");

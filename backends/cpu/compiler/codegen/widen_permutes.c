@@ -75,7 +75,8 @@ static void load_nearby(const widener *w, LLVMValueRef load, uint32_t row, uint3
     const int64_t block = u->target.vector_bytes;
     LLVMValueRef skew = LLVMBuildAnd(b, LLVMBuildPtrToInt(b, base, u->i32, ""), integer(u->i32, block - 1), "");
     LLVMValueRef offsets =
-        LLVMBuildAdd(b, byte_offsets(w, address_of(load), row, part), build_splat(u, skew, w->size.lanes), "");
+        LLVMBuildAdd(b, byte_offsets(w, address_of(load), LLVMGetOperand(address_of(load), 1), row, part),
+                     build_splat(u, skew, w->size.lanes), "");
     LLVMValueRef blocks = LLVMBuildAnd(b, offsets, integer(words_type(w), -block), "");
     LLVMValueRef ends[2], at_end[2];
     for (uint32_t i = 0; i < 2; i++) {

@@ -5,6 +5,7 @@
 
 #define MAX_TABLE_VECTORS 16u
 #define MAX_BYTE_TABLE 256u
+#define MAX_TABLE_START 65536
 #define MAX_BOUND_DEPTH 6u
 #define NO_BOUND (UINT64_C(1) << 31)
 
@@ -54,23 +55,51 @@ static uint64_t upper_bound(LLVMValueRef value, uint32_t depth)
     }
 }
 
-/* The bytes from the uniform base that the load can reach, in whole vectors; or 0 if that is no small table. */
-static uint32_t table_bytes(unit *u, const shapes *s, LLVMValueRef load)
+typedef struct table {
+    LLVMValueRef index; /* Counts from the table's start. */
+    uint64_t skipped;   /* Bytes from the address's base to that start. */
+    uint64_t known;     /* Bytes from there to the end of its variable, or 0 if it is in none. */
+    uint32_t bytes;     /* That the load can reach, in whole vectors; or 0 if that is no small table. */
+} table;
+
+/* 0 if the address is not a fixed place in a variable. */
+static uint64_t bytes_to_end_of_variable(const unit *u, LLVMValueRef address, uint64_t skipped)
+{
+    int64_t offset = 0;
+    if (LLVMIsAConstantExpr(address) && LLVMGetConstOpcode(address) == LLVMGetElementPtr &&
+        operand_count(address) == 2 && LLVMGetGEPSourceElementType(address) == u->i8 &&
+        constant_value(LLVMGetOperand(address, 1), &offset) && offset > 0)
+        return bytes_to_end_of_variable(u, LLVMGetOperand(address, 0), skipped + (uint64_t)offset);
+    const uint64_t bytes = LLVMIsAGlobalVariable(address) ? size_of(u, LLVMGlobalGetValueType(address)) : 0;
+    return bytes > skipped ? bytes - skipped : 0;
+}
+
+static table find_table(unit *u, const shapes *s, LLVMValueRef load)
 {
     LLVMValueRef address = address_of(load);
-    LLVMValueRef base = LLVMGetOperand(address, 0);
-    uint64_t bytes = upper_bound(LLVMGetOperand(address, 1), 0) * scale_of(u, address) + size_of(u, LLVMTypeOf(load));
-    if (LLVMIsAGlobalVariable(base))
-        bytes = lesser(bytes, size_of(u, LLVMGlobalGetValueType(base)));
-    else if (space_of(address) != SPACE_LOCAL && !array_argument_of(u, s, address))
-        return 0;
-    bytes = round_up(bytes, u->target.vector_bytes);
-    return bytes <= (uint64_t)MAX_TABLE_VECTORS * u->target.vector_bytes ? (uint32_t)bytes : 0;
+    table found = {.index = LLVMGetOperand(address, 1)};
+    /* One of several tables in an array, as in t[512 + (x & 255)]. */
+    int64_t first = 0;
+    if (is_addition(found.index) && constant_value(LLVMGetOperand(found.index, 1), &first) && first > 0 &&
+        first < MAX_TABLE_START && upper_bound(LLVMGetOperand(found.index, 0), 0) < MAX_TABLE_START) {
+        found.index = LLVMGetOperand(found.index, 0);
+        found.skipped = (uint64_t)first * scale_of(u, address);
+    }
+    found.known = bytes_to_end_of_variable(u, LLVMGetOperand(address, 0), found.skipped);
+    if (!found.known && space_of(address) != SPACE_LOCAL && !array_argument_of(u, s, address))
+        return found;
+    uint64_t bytes = upper_bound(found.index, 0) * scale_of(u, address) + size_of(u, LLVMTypeOf(load));
+    /* From the middle of a variable, an index with no bound could count back. */
+    const bool starts_variable = LLVMIsAGlobalVariable(LLVMGetOperand(address, 0));
+    bytes = round_up(found.known && (starts_variable || bytes < NO_BOUND) ? lesser(bytes, found.known) : bytes,
+                     u->target.vector_bytes);
+    found.bytes = bytes <= (uint64_t)MAX_TABLE_VECTORS * u->target.vector_bytes ? (uint32_t)bytes : 0;
+    return found;
 }
 
 bool is_word_table(unit *u, const shapes *s, LLVMValueRef load)
 {
-    const uint32_t vectors = table_bytes(u, s, load) / u->target.vector_bytes;
+    const uint32_t vectors = find_table(u, s, load).bytes / u->target.vector_bytes;
     return vectors && (u->target.has_mask_registers || vectors <= 4);
 }
 
@@ -83,7 +112,7 @@ bool is_byte_table(unit *u, const shapes *s, LLVMValueRef load)
     if (shape_of(s, address).kind != SHAPE_VARYING || !has_uniform_base(s, address) || scale_of(u, address) != 1 ||
         LLVMTypeOf(LLVMGetOperand(address, 1)) != u->i32)
         return false;
-    const uint32_t bytes = table_bytes(u, s, load);
+    const uint32_t bytes = find_table(u, s, load).bytes;
     return bytes && bytes <= MAX_BYTE_TABLE;
 }
 
@@ -93,11 +122,11 @@ static bool has_byte_lanes(const widener *w)
 }
 
 /* The table's last vector must not reach past the end of its variable, so the rest of it is made up. */
-static LLVMValueRef load_table_vector(const widener *w, LLVMValueRef base, uint32_t offset)
+static LLVMValueRef load_table_vector(const widener *w, const table *t, LLVMValueRef base, uint32_t offset)
 {
     unit *u = w->u;
     LLVMTypeRef type = LLVMVectorType(has_byte_lanes(w) ? u->i8 : u->i32, w->size.lanes);
-    const uint64_t left = LLVMIsAGlobalVariable(base) ? size_of(u, LLVMGlobalGetValueType(base)) - offset : UINT32_MAX;
+    const uint64_t left = t->known ? t->known - offset : UINT32_MAX;
     LLVMValueRef address = build_byte_offset(u, base, integer(u->i64, offset));
     if (left >= u->target.vector_bytes)
         return build_load(u, type, address, 1);
@@ -112,28 +141,29 @@ void look_up_table(const widener *w, LLVMValueRef load, uint32_t row)
 {
     unit *u = w->u;
     LLVMValueRef address = address_of(load);
-    LLVMValueRef base = scalar_of(w, LLVMGetOperand(address, 0), row);
-    const uint32_t bytes = table_bytes(u, w->s, load);
+    const table t = find_table(u, w->s, load);
+    LLVMValueRef base =
+        build_byte_offset(u, scalar_of(w, LLVMGetOperand(address, 0), row), integer(u->i64, (int64_t)t.skipped));
     /* Local memory has padding on both sides, so it is enough that one lane has a valid address. */
-    LLVMValueRef readable = LLVMIsAGlobalVariable(base) ? NULL : any_lane_in_row(w, row);
+    LLVMValueRef readable = t.known ? NULL : any_lane_in_row(w, row);
     LLVMValueRef array = array_argument_of(u, w->s, address);
     if (array) {
         LLVMValueRef start = LLVMBuildPtrDiff2(u->builder, u->i8, base, scalar_of(w, array, row), "");
         LLVMValueRef starts =
-            build_binary_intrinsic(u, "llvm.usub.sat", array_bytes(w, array), integer(u->i64, bytes - 1));
+            build_binary_intrinsic(u, "llvm.usub.sat", array_bytes(w, array), integer(u->i64, t.bytes - 1));
         readable = LLVMBuildICmp(u->builder, LLVMIntULT, start, starts, "");
     }
     result_merge either = begin_either(w, readable ? readable : integer(u->i1, 1), load, row, 0, w->size.parts);
     LLVMValueRef vectors[MAX_TABLE_VECTORS] = {};
-    const uint32_t count = bytes / u->target.vector_bytes;
+    const uint32_t count = t.bytes / u->target.vector_bytes;
     for (uint32_t i = 0; i < count; i++)
-        vectors[i] = LLVMBuildFreeze(u->builder, load_table_vector(w, base, i * u->target.vector_bytes), "");
+        vectors[i] = LLVMBuildFreeze(u->builder, load_table_vector(w, &t, base, i * u->target.vector_bytes), "");
     for (uint32_t part = 0; part < w->size.parts; part++) {
         if (!has_byte_lanes(w)) {
-            pick_elements(w, load, row, part, vectors, count, byte_offsets(w, address, row, part));
+            pick_elements(w, load, row, part, vectors, count, byte_offsets(w, address, t.index, row, part));
             continue;
         }
-        LLVMValueRef indices = vector_of(w, LLVMGetOperand(address, 1), row, part, 0);
+        LLVMValueRef indices = vector_of(w, t.index, row, part, 0);
         indices = LLVMBuildFreeze(u->builder, LLVMBuildTrunc(u->builder, indices, LLVMTypeOf(vectors[0]), ""), "");
         *results_of(w, load, row, part) = pick_bytes(w, vectors, count, indices);
     }

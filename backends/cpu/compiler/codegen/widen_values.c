@@ -28,6 +28,12 @@ LLVMValueRef scalar_of(const widener *w, LLVMValueRef value, uint32_t row)
     return value_index(w->s->flow, value) == NO_NODE ? value : wide_of(w, value)->scalars[stored_row(w, value, row)];
 }
 
+LLVMValueRef stride_holds(const widener *w, LLVMValueRef value, uint32_t row)
+{
+    return shape_of(w->s, value).kind == SHAPE_LIKELY ? wide_of(w, value)->holds[stored_row(w, value, row)]
+                                                      : integer(w->u->i1, 1);
+}
+
 LLVMValueRef scalar_at(const widener *w, LLVMValueRef value, uint32_t row, LLVMValueRef lanes)
 {
     unit *u = w->u;

@@ -7,7 +7,7 @@
  */
 #include "addresses.h"
 #include "passes.h"
-#include "widener.h"
+#include "permutes.h"
 
 #define KEPT_BYTES 1024u
 
@@ -55,13 +55,20 @@ static LLVMValueRef spill_addresses(const widener *w, LLVMValueRef access, uint3
     return addresses;
 }
 
+/* From an access to the start of the stretch that serves it and the most turns after it. */
+static int64_t stretch_start(const unit *u, LLVMValueRef access, const walk *along)
+{
+    LLVMTypeRef type = accessed_type(access);
+    return along->step > 0 ? 0 : (int64_t)(size_of(u, element_type(type)) * component_count(type)) - STRETCH_BYTES;
+}
+
 static void refill(const widener *w, LLVMValueRef load, uint32_t row, const walk *along, const row_buffer *buffer,
                    LLVMValueRef walked)
 {
     unit *u = w->u;
     LLVMBuilderRef b = u->builder;
     LLVMValueRef filled = integer(u->i64, 0);
-    LLVMValueRef first = walked;
+    LLVMValueRef first = LLVMBuildAdd(b, walked, integer(u->i64, stretch_start(u, load, along)), "");
     if (buffer->capacity > STRETCH_BYTES) {
         LLVMValueRef old_first = load_variable(u, buffer->first);
         LLVMValueRef old_filled = load_variable(u, buffer->filled);
@@ -72,12 +79,13 @@ static void refill(const widener *w, LLVMValueRef load, uint32_t row, const walk
         first = LLVMBuildSelect(b, extends, old_first, first, "");
     }
     LLVMValueRef ahead = LLVMBuildSub(b, LLVMBuildAdd(b, first, filled, ""), walked, "");
-    LLVMValueRef arguments[] = {spill_addresses(w, load, row, ahead),
-                                integer(u->i32, w->s->span),
-                                new_assigned_variable(u, walked),
-                                LLVMBuildAddrSpaceCast(b, scalar_of(w, along->array, row), u->pointer, ""),
-                                array_bytes(w, along->array),
-                                in_buffer(w, buffer, filled)};
+    LLVMValueRef arguments[] = {
+        spill_addresses(w, load, row, ahead),
+        integer(u->i32, w->s->span),
+        new_assigned_variable(u, along->step > 0 || along->slider ? walked : LLVMBuildNeg(b, walked, "")),
+        LLVMBuildAddrSpaceCast(b, scalar_of(w, along->array, row), u->pointer, ""),
+        array_bytes(w, along->array),
+        in_buffer(w, buffer, filled)};
     build_call(u, read_rows_function(u, buffer->word_bytes), arguments, COUNT_OF(arguments));
     LLVMBuildStore(b, first, buffer->first);
     LLVMBuildStore(b, LLVMBuildAdd(b, filled, integer(u->i64, STRETCH_BYTES), ""), buffer->filled);
@@ -127,17 +135,28 @@ static void put_vector(const widener *w, const row_buffer *buffer, LLVMValueRef 
     LLVMValueRef words = LLVMBuildBitCast(b, vector, at.integers, "");
     LLVMTypeRef type = LLVMTypeOf(at.words);
     if (type != at.integers) {
-        LLVMValueRef below = LLVMBuildNot(b, LLVMBuildShl(b, LLVMConstAllOnes(type), at.shift, ""), "");
+        LLVMValueRef own = LLVMBuildZExt(b, LLVMConstAllOnes(at.integers), type, "");
+        LLVMValueRef others = LLVMBuildNot(b, LLVMBuildShl(b, own, at.shift, ""), "");
         words = LLVMBuildShl(b, LLVMBuildZExt(b, LLVMBuildFreeze(b, words, ""), type, ""), at.shift, "");
-        words = LLVMBuildOr(b, words, LLVMBuildAnd(b, at.words, below, ""), "");
+        words = LLVMBuildOr(b, words, LLVMBuildAnd(b, at.words, others, ""), "");
     }
     build_store(w->u, words, at.address, w->u->target.vector_bytes);
 }
 
-static LLVMValueRef bytes_walked(const widener *w, const walk *along)
+static LLVMValueRef turns_times(const widener *w, const walk *along, int64_t bytes)
 {
-    return LLVMBuildMul(w->u->builder, load_variable(w->u, w->loops[along->loop].turn), integer(w->u->i64, along->step),
-                        "");
+    return LLVMBuildMul(w->u->builder, load_variable(w->u, w->loops[along->loop].turn), integer(w->u->i64, bytes), "");
+}
+
+/* The place along the rows, in bytes from any one origin. */
+static LLVMValueRef find_place(const widener *w, LLVMValueRef load, uint32_t row, const walk *along)
+{
+    unit *u = w->u;
+    if (!along->slider)
+        return turns_times(w, along, along->step);
+    LLVMValueRef index = LLVMBuildSExtOrBitCast(u->builder, scalar_of(w, along->slider, row), u->i64, "");
+    return LLVMBuildMul(u->builder, LLVMBuildFreeze(u->builder, index, ""),
+                        integer(u->i64, (int64_t)scale_of(u, address_of(load))), "");
 }
 
 /* Each lane stores from the first turn until it leaves, so a count says which part of its stretch is filled. */
@@ -150,23 +169,27 @@ static void store_along(const widener *w, LLVMValueRef store, uint32_t row, cons
     LLVMValueRef counts = new_variable(u, LLVMArrayType2(count_type, w->size.parts));
     assign_at_loop_entry(w, along->loop, counts, LLVMConstNull(LLVMVectorType(u->i32, w->s->span)));
     LLVMSetAlignment(counts, 4 * w->s->span);
-    LLVMValueRef walked = bytes_walked(w, along);
+    const int64_t bytes = (int64_t)magnitude(along->step);
+    LLVMValueRef walked = turns_times(w, along, bytes);
     LLVMValueRef offset = LLVMBuildAnd(b, walked, integer(u->i64, STRETCH_BYTES - 1), "");
 
     conditional has_room = begin_if(u, LLVMBuildIsNotNull(b, offset, ""), true);
     begin_else(u, &has_room);
     LLVMValueRef progress = new_assigned_variable(u, LLVMBuildSub(b, walked, integer(u->i64, STRETCH_BYTES), ""));
     conditional starts = begin_if(u, LLVMBuildIsNull(b, walked, ""), false);
-    LLVMValueRef arguments[] = {spill_addresses(w, store, row, integer(u->i64, 0)), integer(u->i32, w->s->span),
-                                progress, counts, buffer.words};
+    LLVMValueRef arguments[] = {spill_addresses(w, store, row, integer(u->i64, stretch_start(u, store, along))),
+                                integer(u->i32, w->s->span), progress, counts, buffer.words};
     begin_else(u, &starts);
-    LLVMValueRef write_out = build_call(u, write_rows_function(u, buffer.word_bytes), arguments, COUNT_OF(arguments));
+    LLVMValueRef write_out =
+        build_call(u, write_rows_function(u, buffer.word_bytes, along->step < 0), arguments, COUNT_OF(arguments));
     list_push(&u->memory, &w->loops[along->loop].at_exit, write_out);
     end_if(u, &starts);
     end_if(u, &has_room);
 
     LLVMTypeRef type = accessed_type(store);
-    LLVMValueRef count = LLVMBuildTrunc(b, LLVMBuildAdd(b, offset, integer(u->i64, along->step), ""), u->i32, "");
+    LLVMValueRef count = LLVMBuildTrunc(b, LLVMBuildAdd(b, offset, integer(u->i64, bytes), ""), u->i32, "");
+    if (along->step < 0)
+        offset = LLVMBuildSub(b, integer(u->i64, STRETCH_BYTES - bytes), offset, "");
     for (uint32_t part = 0; part < w->size.parts; part++) {
         for (uint32_t c = 0; c < component_count(type); c++)
             put_vector(w, &buffer, vector_of(w, LLVMGetOperand(store, 0), row, part, c),
@@ -187,7 +210,7 @@ static void load_along(const widener *w, LLVMValueRef load, uint32_t row, const 
     LLVMTypeRef element = element_type(LLVMTypeOf(load));
     const uint32_t components = component_count(LLVMTypeOf(load));
     const row_buffer buffer = new_row_buffer(w, load, along);
-    LLVMValueRef walked = bytes_walked(w, along);
+    LLVMValueRef walked = find_place(w, load, row, along);
 
     LLVMValueRef offset = LLVMBuildSub(b, walked, load_variable(u, buffer.first), "");
     LLVMValueRef starts = build_binary_intrinsic(u, "llvm.usub.sat", load_variable(u, buffer.filled),

@@ -37,6 +37,8 @@ uint32_t rows_of(const widener *w, shape s);
 wide_value *wide_of(const widener *w, LLVMValueRef value);
 LLVMTypeRef vector_type(const widener *w, LLVMTypeRef type, uint32_t component);
 LLVMValueRef scalar_of(const widener *w, LLVMValueRef value, uint32_t row);
+/* Whether an affine or likely value is affine. */
+LLVMValueRef stride_holds(const widener *w, LLVMValueRef value, uint32_t row);
 /* An affine value, `lanes` work-items along from the first. */
 LLVMValueRef scalar_at(const widener *w, LLVMValueRef value, uint32_t row, LLVMValueRef lanes);
 LLVMValueRef vector_of(const widener *w, LLVMValueRef value, uint32_t row, uint32_t part, uint32_t component);
@@ -102,10 +104,14 @@ LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane);
 /* Each of these does a row. */
 /* widen_memory.c */
 void widen_access(const widener *w, LLVMValueRef access, uint32_t row);
+/* One vector, from `start` at the address's usual stride. The target must have masks for its elements. */
+void access_rising_lanes(const piece *p, LLVMValueRef start, LLVMValueRef mask);
 /* widen_permutes.c: false if it does not apply. */
 bool widen_permute(const widener *w, LLVMValueRef access, uint32_t row);
-/* widen_gaps.c: for an address that was likely to be affine, and is not. */
+/* widen_wraps.c: for an address that was likely to be affine, and is not. */
 void widen_unlikely_access(const widener *w, LLVMValueRef access, uint32_t row);
+/* widen_gaps.c: the same, if it has more than one break. */
+void widen_broken_access(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_cache.c */
 void prefetch_ahead(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
 void prefetch_later_group(const widener *w, LLVMValueRef access, uint32_t row);
@@ -130,7 +136,7 @@ LLVMValueRef pack_components(unit *u, LLVMValueRef *vectors, uint32_t count, uin
 /* transpose.c: these move STRETCH_BYTES for each lane. */
 #define STRETCH_BYTES 64u
 LLVMValueRef read_rows_function(unit *u, uint32_t word_bytes);
-LLVMValueRef write_rows_function(unit *u, uint32_t word_bytes);
+LLVMValueRef write_rows_function(unit *u, uint32_t word_bytes, bool backward);
 
 /* Joins the results of two ways to compute some parts of a row. Call each where its namesake in ir.h would be. */
 typedef struct result_merge {
