@@ -102,8 +102,9 @@ static LLVMValueRef gather_addresses(const widener *w, LLVMValueRef address, uin
     if (found.kind != SHAPE_AFFINE || magnitude(found.stride) > INT32_MAX / MAX_LANES)
         return vector_of(w, address, row, part, 0);
     LLVMValueRef first = scalar_at(w, address, row, integer(w->u->i64, (int64_t)part * w->size.lanes));
-    return build_byte_offset(w->u, LLVMBuildFreeze(w->u->builder, first, ""),
-                             lane_steps(w->u, w->u->i32, w->size.lanes, 0, found.stride));
+    /* This does nothing but keep LLVM from adding the offsets first, outside a loop. */
+    first = build_intrinsic(w->u, "llvm.strip.invariant.group", (LLVMTypeRef[]){LLVMTypeOf(first), NULL}, &first, 1);
+    return build_byte_offset(w->u, first, lane_steps(w->u, w->u->i32, w->size.lanes, 0, found.stride));
 }
 
 static void use_gather_or_scatter(const widener *w, LLVMValueRef access, uint32_t row, uint32_t part)
