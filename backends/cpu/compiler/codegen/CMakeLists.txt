@@ -16,6 +16,7 @@ add_library(krt_codegen STATIC
     families.c
     flatten_addresses.c
     flow.c
+    forward_stores.c
     guard_divisions.c
     halve_longs.c
     interleave.c
@@ -26,6 +27,7 @@ add_library(krt_codegen STATIC
     obstacles.c
     pass_context.c
     permutes.c
+    places.c
     plan.c
     private_memory.c
     retarget.c
@@ -34,6 +36,7 @@ add_library(krt_codegen STATIC
     select_elements.c
     shapes.c
     split_barriers.c
+    split_offsets.c
     stride_rules.c
     sweep.c
     target.c

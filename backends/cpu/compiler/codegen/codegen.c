@@ -17,7 +17,7 @@
     "always-inline,globaldce,deadargelim,cgscc(function-attrs),function(sroa<modify-cfg>,early-cse<memssa>," COMBINE   \
     ",simplifycfg)"
 /* Sinking common stores would make them scatters. */
-#define TIDY_LOOPS "function(" UNROLL ",loop-load-elim,simplifycfg<hoist-common-insts>)"
+#define TIDY_LOOPS "function(" UNROLL ",simplifycfg<hoist-common-insts>)"
 #define SCALARIZE "function(scalarizer,early-cse," COMBINE ",adce)"
 #define CANONICAL_FLOW "always-inline,function(simplifycfg," FLOW_PASSES ")"
 #define TIDY_REGIONS                                                                                                   \
@@ -105,6 +105,7 @@ static void lower(unit *u, kernel *k)
         LLVM(SCALARIZE);
         LLVM(CANONICAL_FLOW);
         OWN(flatten_addresses);
+        OWN(forward_stores);
         OWN(combine_accesses);
         OWN(find_totals);
         obstacle = u->failed ? NULL : find_late_drawback(u, k);
@@ -138,6 +139,8 @@ static void lower(unit *u, kernel *k)
     LLVM(POLISH);
     if (obstacle && u->variant.lanes != 1 && is_small(u))
         LLVM(SPEED_UP_LOOPS);
+    if (!obstacle && !u->wants_short_code)
+        OWN(split_offsets);
     OWN(halve_longs);
     OWN(widen_masks);
 }

@@ -5,8 +5,8 @@
  *
  * Needs: flatten_addresses.
  */
-#include "addresses.h"
 #include "components.h"
+#include "places.h"
 #include "plan.h"
 
 #define MAX_RUN 16u
@@ -14,46 +14,10 @@
 #define MAX_MEMBERS 64u
 #define MAX_SCANNED 1024u
 
-/* base + index * scale + offset */
-typedef struct place {
-    LLVMValueRef access, base, index;
-    int64_t scale, offset, bytes;
-} place;
-
 typedef struct group {
     place members[MAX_MEMBERS]; /* In the order that they run. */
     uint32_t count;
 } group;
-
-static bool locate(const unit *u, LLVMValueRef access, place *found)
-{
-    LLVMValueRef address = LLVMIsALoadInst(access) || LLVMIsAStoreInst(access) ? address_of(access) : NULL;
-    if (!address || opcode_of(address) != LLVMGetElementPtr || operand_count(address) != 2 || LLVMGetVolatile(access))
-        return false;
-    *found = (place){access,
-                     LLVMGetOperand(address, 0),
-                     LLVMGetOperand(address, 1),
-                     (int64_t)size_of(u, LLVMGetGEPSourceElementType(address)),
-                     0,
-                     (int64_t)size_of(u, accessed_type(access))};
-    int64_t constant = 0;
-    while (opcode_of(found->base) == LLVMGetElementPtr && LLVMGetGEPSourceElementType(found->base) == u->i8 &&
-           constant_value(LLVMGetOperand(found->base, 1), &constant) && constant == (int32_t)constant) {
-        found->offset += constant;
-        found->base = LLVMGetOperand(found->base, 0);
-    }
-    while (is_addition(found->index) && constant_value(LLVMGetOperand(found->index, 1), &constant) &&
-           constant == (int16_t)constant && found->scale == (int16_t)found->scale) {
-        found->offset += constant * found->scale;
-        found->index = LLVMGetOperand(found->index, 0);
-    }
-    return true;
-}
-
-static bool is_beside(const place *a, const place *b)
-{
-    return a->base == b->base && a->index == b->index && a->scale == b->scale;
-}
 
 static bool overlaps_any(const group *g, const place *other)
 {
@@ -61,20 +25,6 @@ static bool overlaps_any(const group *g, const place *other)
         if (p->offset < other->offset + other->bytes && other->offset < p->offset + p->bytes)
             return true;
     return false;
-}
-
-static bool may_touch(unit *u, LLVMValueRef instruction, LLVMValueRef address)
-{
-    LLVMValueRef other = address_of(instruction);
-    if (!other)
-        return !is_pure(instruction);
-    if (space_of(other) != space_of(address))
-        return space_of(other) + space_of(address) == SPACE_GLOBAL + SPACE_CONSTANT &&
-               !(u->variant.facts & KRT_CPU_DISJOINT);
-    if (!(u->variant.facts & KRT_CPU_DISJOINT))
-        return true;
-    LLVMValueRef roots[] = {root_of(u, address), root_of(u, other)};
-    return !roots[0] || !roots[1] || roots[0] == roots[1];
 }
 
 /* Loads will move up to the first of them, and stores down to the last. */

@@ -3,6 +3,7 @@
  *
  * Leaves: no memcpy or memset of a known size, and no lifetime marker or assumption.
  */
+#include "addresses.h"
 #include "passes.h"
 
 #define MAX_STRAIGHT_UNITS 16u
@@ -13,9 +14,22 @@ static uint64_t alignment_of_argument(LLVMValueRef call, uint32_t index)
     return alignment ? LLVMGetEnumAttributeValue(alignment) : 1;
 }
 
-static uint32_t choose_unit_bytes(LLVMValueRef call, uint64_t bytes)
+/* A private array is interleaved only if all that touches it has one size. */
+static uint64_t natural_bytes(unit *u, LLVMValueRef address)
 {
-    uint64_t bits = bytes | 4 | alignment_of_argument(call, 0);
+    LLVMValueRef root = root_of(u, address);
+    if (!root || !LLVMIsAAllocaInst(root))
+        return 0;
+    LLVMTypeRef type = LLVMGetAllocatedType(root);
+    while (has_kind(type, LLVMArrayTypeKind) || has_kind(type, LLVMVectorTypeKind))
+        type = LLVMGetElementType(type);
+    return has_plain_elements(u, type) ? size_of(u, type) : 0;
+}
+
+static uint32_t choose_unit_bytes(unit *u, LLVMValueRef call, uint64_t bytes)
+{
+    const uint64_t natural = natural_bytes(u, LLVMGetOperand(call, 0));
+    uint64_t bits = bytes | (natural ? natural : 4) | alignment_of_argument(call, 0);
     if (LLVMIsAMemCpyInst(call))
         bits |= alignment_of_argument(call, 1);
     return (uint32_t)(bits & (~bits + 1));
@@ -48,7 +62,7 @@ static LLVMValueRef new_transfer_loop(unit *u, LLVMTypeRef type, const LLVMValue
 
 static void expand(unit *u, LLVMValueRef call, int64_t bytes)
 {
-    const uint32_t unit_bytes = choose_unit_bytes(call, (uint64_t)bytes);
+    const uint32_t unit_bytes = choose_unit_bytes(u, call, (uint64_t)bytes);
     const int64_t count = bytes / unit_bytes;
     LLVMTypeRef type = LLVMIntTypeInContext(u->context, 8 * unit_bytes);
     LLVMValueRef ends[] = {LLVMGetOperand(call, 0), LLVMGetOperand(call, 1)};
@@ -56,7 +70,8 @@ static void expand(unit *u, LLVMValueRef call, int64_t bytes)
     LLVMPositionBuilderBefore(u->builder, call);
     if (LLVMIsAMemSetInst(call)) {
         LLVMValueRef byte = LLVMBuildZExtOrBitCast(u->builder, ends[1], type, "");
-        ends[1] = LLVMBuildMul(u->builder, byte, integer(type, 0x01010101 >> (32 - 8 * unit_bytes)), "");
+        ends[1] =
+            LLVMBuildMul(u->builder, byte, integer(type, INT64_C(0x0101010101010101) >> (64 - 8 * unit_bytes)), "");
     }
     if (count <= MAX_STRAIGHT_UNITS) {
         transfer(u, count > 1 ? LLVMVectorType(type, (uint32_t)count) : type, ends[0], ends[1], integer(u->i64, 0));

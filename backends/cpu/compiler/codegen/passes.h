@@ -88,6 +88,7 @@ LLVMValueRef build_safe_division(unit *u, LLVMOpcode division, LLVMValueRef divi
 void choose_inlining(unit *u, kernel *k);
 void expand_block_copies(unit *u, kernel *k);
 void flatten_addresses(unit *u, kernel *k);
+void forward_stores(unit *u, kernel *k);
 void combine_accesses(unit *u, kernel *k);
 void select_elements(unit *u, kernel *k);
 void lay_out_private_memory(unit *u, kernel *k);
@@ -96,6 +97,7 @@ uint64_t reserve_item_bytes(kernel *k, uint64_t bytes, uint64_t alignment);
 /* The current work-item's element in a row of CONTEXT_ITEM_MEMORY that has `element_bytes` for each. */
 LLVMValueRef build_item_address(unit *u, LLVMValueRef function, LLVMValueRef row_offset, uint64_t element_bytes);
 void split_barriers(unit *u, kernel *k);
+void split_offsets(unit *u, kernel *k);
 void halve_longs(unit *u, kernel *k);
 void widen_masks(unit *u, kernel *k);
 

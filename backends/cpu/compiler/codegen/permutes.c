@@ -35,9 +35,15 @@ LLVMValueRef pick_words(const widener *w, const LLVMValueRef *vectors, uint32_t 
 void pick_elements(const widener *w, LLVMValueRef load, uint32_t row, uint32_t part, const LLVMValueRef *vectors,
                    uint32_t count, LLVMValueRef byte_offsets)
 {
+    LLVMValueRef indices = LLVMBuildLShr(w->u->builder, byte_offsets, integer(words_type(w), 2), "");
+    take_elements(w, load, row, part, pick_words(w, vectors, count, indices), byte_offsets);
+}
+
+void take_elements(const widener *w, LLVMValueRef load, uint32_t row, uint32_t part, LLVMValueRef words,
+                   LLVMValueRef byte_offsets)
+{
     LLVMBuilderRef b = w->u->builder;
     const uint32_t bytes = (uint32_t)size_of(w->u, LLVMTypeOf(load));
-    LLVMValueRef words = pick_words(w, vectors, count, LLVMBuildLShr(b, byte_offsets, integer(words_type(w), 2), ""));
     if (bytes < WORD_BYTES) {
         LLVMValueRef shift = LLVMBuildShl(b, byte_offsets, integer(words_type(w), 3), "");
         words = LLVMBuildLShr(b, words, LLVMBuildAnd(b, shift, integer(words_type(w), 24), ""), "");

@@ -15,7 +15,10 @@ LLVMValueRef pick_words(const widener *w, const LLVMValueRef *vectors, uint32_t 
 /* The same by byte offsets, as the result of `load`. */
 void pick_elements(const widener *w, LLVMValueRef load, uint32_t row, uint32_t part, const LLVMValueRef *vectors,
                    uint32_t count, LLVMValueRef byte_offsets);
-/* The same for a vector of bytes, from at most 256. */
+/* Takes the result of `load` out of the words that its byte offsets fall in. */
+void take_elements(const widener *w, LLVMValueRef load, uint32_t row, uint32_t part, LLVMValueRef words,
+                   LLVMValueRef byte_offsets);
+/* Picks a byte for each lane, from at most 256. */
 LLVMValueRef pick_bytes(const widener *w, const LLVMValueRef *vectors, uint32_t count, LLVMValueRef indices);
 
 /* widen_tables.c */

@@ -78,8 +78,8 @@ typedef struct stride_rule {
         STRIDE_NONE,         /* The result is varying. */
         STRIDE_EXACT,        /* Always. */
         STRIDE_BY_ENDS,      /* If no operand wraps, and the first and last lanes' results are that far apart. */
-        STRIDE_IF_LOW_BITS,  /* The same, and the uniform operand is a power of two less one. */
-        STRIDE_IF_HIGH_BITS, /* The same, and it is a negated power of two. */
+        STRIDE_IF_LOW_BITS,  /* The same, and the uniform operand has every bit that changes along the row. */
+        STRIDE_IF_HIGH_BITS, /* The same, and it has none of them. */
         STRIDE_IF_TRUE,      /* A select: if it takes its first choice. */
         STRIDE_IF_FALSE,     /* Or its second. */
     } when;

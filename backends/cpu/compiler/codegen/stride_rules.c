@@ -88,17 +88,32 @@ static stride_rule mask_rule(const shapes *s, LLVMValueRef instruction, int64_t 
     return fits_period(s, stride, lowest) ? by_ends(s, instruction, false, 0) : no_stride;
 }
 
-/* Sorting networks and Fourier transforms split an id with `size - 1` and `-size`. */
+static bool is_zero_or_power_of_two(uint64_t number)
+{
+    return (number & (number - 1)) == 0;
+}
+
+static bool is_only_compared(LLVMValueRef value)
+{
+    FOR_EACH_USE (use, value)
+        if (!LLVMIsAICmpInst(LLVMGetUser(use)))
+            return false;
+    return true;
+}
+
+/* Sorting networks and Fourier transforms split an id with `size - 1` and `-size`. LLVM may drop their high bits. */
 static stride_rule computed_mask_rule(const shapes *s, LLVMValueRef instruction, LLVMValueRef mask, int64_t stride)
 {
-    int64_t left = 1, right = 1;
-    if (!LLVMIsABinaryOperator(mask))
-        return no_stride;
-    constant_value(LLVMGetOperand(mask, 0), &left);
-    constant_value(LLVMGetOperand(mask, 1), &right);
+    int64_t left = 3, right = 2;
+    if (LLVMIsABinaryOperator(mask)) {
+        constant_value(LLVMGetOperand(mask, 0), &left);
+        constant_value(LLVMGetOperand(mask, 1), &right);
+    }
     const LLVMOpcode opcode = opcode_of(mask);
-    const bool low = right == -1 && (opcode == LLVMAdd || opcode == LLVMXor);
-    if (!low && !(opcode == LLVMSub && left == 0) && !(opcode == LLVMShl && left == -1))
+    const bool is_given = LLVMIsAArgument(mask) && stride == 1 && !is_only_compared(instruction);
+    const bool low = is_given || ((opcode == LLVMAdd || opcode == LLVMXor) && right != 1 &&
+                                  is_zero_or_power_of_two((uint64_t)right + 1));
+    if (!low && !(opcode == LLVMSub && is_zero_or_power_of_two((uint64_t)left)) && !(opcode == LLVMShl && left == -1))
         return no_stride;
     stride_rule rule = by_ends(s, instruction, false, low ? stride : 0);
     if (rule.when == STRIDE_BY_ENDS)

@@ -194,7 +194,15 @@ static void write_parts(const transposer *t, LLVMValueRef addresses, LLVMValueRe
         t->backward ? LLVMBuildSub(u->builder, integer(u->i32, STRETCH_BYTES), count, "") : integer(u->i32, 0);
     LLVMValueRef to = build_load(u, u->pointer, element_at(t, u->pointer, addresses, lane.index), 8);
     LLVMValueRef from = element_at(t, LLVMArrayType2(u->i8, STRETCH_BYTES), stretches, lane.index);
-    LLVMBuildMemCpy(u->builder, build_byte_offset(u, to, first), 1, build_byte_offset(u, from, first), 1, count);
+    if (u->target.min_masked_bytes == 1) {
+        LLVMValueRef places = t->backward ? lane_steps(u, u->i8, STRETCH_BYTES, STRETCH_BYTES - 1, -1)
+                                          : lane_steps(u, u->i8, STRETCH_BYTES, 0, 1);
+        LLVMValueRef counts_everywhere = build_splat(u, LLVMBuildTrunc(u->builder, count, u->i8, ""), STRETCH_BYTES);
+        build_masked_store(u, build_load(u, LLVMTypeOf(places), from, 1), to,
+                           LLVMBuildICmp(u->builder, LLVMIntULT, places, counts_everywhere, ""));
+    } else {
+        LLVMBuildMemCpy(u->builder, build_byte_offset(u, to, first), 1, build_byte_offset(u, from, first), 1, count);
+    }
     end_loop(u, &lane);
 }
 

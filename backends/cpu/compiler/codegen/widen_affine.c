@@ -111,10 +111,14 @@ static LLVMValueRef test_ends(const widener *w, LLVMValueRef instruction, uint32
 static LLVMValueRef test_mask(const widener *w, LLVMValueRef instruction, uint32_t row, bool low)
 {
     LLVMBuilderRef builder = w->u->builder;
-    LLVMValueRef mask = operand_at(w, instruction, shape_of(w->s, LLVMGetOperand(instruction, 0)).stride != 0, row, 0);
+    const uint32_t moving = shape_of(w->s, LLVMGetOperand(instruction, 0)).stride == 0;
+    LLVMValueRef mask = operand_at(w, instruction, 1 - moving, row, 0);
     mask = low ? mask : LLVMBuildNot(builder, mask, "");
     LLVMValueRef carried = LLVMBuildAdd(builder, mask, integer(LLVMTypeOf(mask), 1), "");
-    return LLVMBuildIsNull(builder, LLVMBuildAnd(builder, mask, carried, ""), "");
+    LLVMValueRef low_ones = LLVMBuildAnd(builder, mask, LLVMBuildNot(builder, carried, ""), "");
+    LLVMValueRef changing = LLVMBuildXor(builder, operand_at(w, instruction, moving, row, 0),
+                                         operand_at(w, instruction, moving, row, w->s->span - 1), "");
+    return LLVMBuildICmp(builder, LLVMIntULE, changing, low_ones, "");
 }
 
 static LLVMValueRef test_stride(const widener *w, LLVMValueRef instruction, uint32_t row, LLVMValueRef first)

@@ -1,6 +1,6 @@
 /* widen_gather.c: loads and stores whose lanes can be anywhere. */
 #include "addresses.h"
-#include "widener.h"
+#include "permutes.h"
 
 #define NOWHERE_SYMBOL "krt.nowhere"
 #define LARGEST_VECTOR_BYTES 128u
@@ -107,22 +107,83 @@ static LLVMValueRef gather_addresses(const widener *w, LLVMValueRef address, uin
     return build_byte_offset(w->u, first, lane_steps(w->u, w->u->i32, w->size.lanes, 0, found.stride));
 }
 
+static LLVMValueRef lanes_that_are_on(const widener *w, uint32_t row, uint32_t part)
+{
+    LLVMValueRef mask = mask_of(w, row, part);
+    return mask ? mask : all_lanes_on(w);
+}
+
+static LLVMValueRef build_gather(const widener *w, LLVMTypeRef element, LLVMValueRef pointers, LLVMValueRef mask)
+{
+    LLVMTypeRef overloads[] = {LLVMVectorType(element, w->size.lanes), LLVMTypeOf(pointers), NULL};
+    return build_intrinsic(w->u, "llvm.masked.gather", overloads,
+                           (LLVMValueRef[]){pointers, integer(w->u->i32, 1), mask, LLVMGetPoison(overloads[0])}, 4);
+}
+
+/* A vector of four or eight bytes, such as a float2, moves as one integer. */
 static void use_gather_or_scatter(const widener *w, LLVMValueRef access, uint32_t row, uint32_t part)
 {
     unit *u = w->u;
-    LLVMValueRef mask = mask_of(w, row, part);
-    mask = mask ? mask : all_lanes_on(w);
+    LLVMValueRef mask = lanes_that_are_on(w, row, part);
     LLVMValueRef pointers = gather_addresses(w, address_of(access), row, part);
-    LLVMValueRef alignment = integer(u->i32, (int64_t)size_of(u, accessed_type(access)));
-    LLVMTypeRef overloads[] = {vector_type(w, accessed_type(access), 0), LLVMTypeOf(pointers), NULL};
-    if (LLVMIsALoadInst(access))
-        *results_of(w, access, row, part) =
-            build_intrinsic(u, "llvm.masked.gather", overloads,
-                            (LLVMValueRef[]){pointers, alignment, mask, LLVMGetPoison(overloads[0])}, 4);
-    else
-        build_intrinsic(
-            u, "llvm.masked.scatter", overloads,
-            (LLVMValueRef[]){vector_of(w, LLVMGetOperand(access, 0), row, part, 0), pointers, alignment, mask}, 4);
+    LLVMTypeRef type = accessed_type(access);
+    const uint32_t count = component_count(type), lanes = w->size.lanes;
+    LLVMTypeRef moved =
+        count > 1 ? LLVMIntTypeInContext(u->context, 8 * (uint32_t)size_of(u, type)) : element_type(type);
+    if (LLVMIsALoadInst(access)) {
+        LLVMValueRef all = LLVMBuildBitCast(u->builder, build_gather(w, moved, pointers, mask),
+                                            LLVMVectorType(element_type(type), lanes * count), "");
+        for (uint32_t c = 0; c < count; c++)
+            results_of(w, access, row, part)[c] = pick_component(u, all, lanes, count, c);
+        return;
+    }
+    LLVMValueRef vectors[MAX_COMPONENTS] = {};
+    for (uint32_t c = 0; c < count; c++) {
+        vectors[c] = vector_of(w, LLVMGetOperand(access, 0), row, part, c);
+        /* An undefined component must not spoil its neighbours. */
+        vectors[c] = count > 1 ? LLVMBuildFreeze(u->builder, vectors[c], "") : vectors[c];
+    }
+    LLVMValueRef all =
+        LLVMBuildBitCast(u->builder, pack_components(u, vectors, count, count), LLVMVectorType(moved, lanes), "");
+    build_intrinsic(u, "llvm.masked.scatter", (LLVMTypeRef[]){LLVMTypeOf(all), LLVMTypeOf(pointers), NULL},
+                    (LLVMValueRef[]){all, pointers, integer(u->i32, 1), mask}, 4);
+}
+
+static bool fits_gather(const unit *u, LLVMTypeRef type)
+{
+    const uint64_t bytes = size_of(u, type);
+    return (bytes == 4 || bytes == 8) && bytes == size_of(u, element_type(type)) * component_count(type);
+}
+
+static bool lies_within_words(const widener *w, LLVMValueRef load)
+{
+    const unit *u = w->u;
+    LLVMValueRef address = address_of(load);
+    LLVMTypeRef type = LLVMTypeOf(load);
+    return (type == u->i8 || type == LLVMInt16TypeInContext(u->context)) && has_uniform_base(w->s, address) &&
+           LLVMTypeOf(LLVMGetOperand(address, 1)) == u->i32 && scale_of(u, address) % size_of(u, type) == 0 &&
+           (u->variant.facts & KRT_CPU_COMPACT) && !LLVMGetVolatile(load);
+}
+
+/* No processor gathers bytes or shorts, but the aligned word around each lies in the same page. */
+static void gather_words_around(const widener *w, LLVMValueRef load, uint32_t row, uint32_t part)
+{
+    unit *u = w->u;
+    LLVMBuilderRef b = u->builder;
+    LLVMValueRef address = address_of(load), base = scalar_of(w, LLVMGetOperand(address, 0), row);
+    LLVMValueRef skew = LLVMBuildAnd(b, LLVMBuildPtrToInt(b, base, u->i32, ""), integer(u->i32, WORD_BYTES - 1), "");
+    LLVMValueRef odd = LLVMBuildAnd(b, skew, integer(u->i32, (int64_t)size_of(u, LLVMTypeOf(load)) - 1), "");
+    result_merge either = begin_either(w, LLVMBuildIsNull(b, odd, ""), load, row, part, 1);
+    LLVMValueRef offsets = LLVMBuildAdd(b, byte_offsets(w, address, LLVMGetOperand(address, 1), row, part),
+                                        build_splat(u, skew, w->size.lanes), "");
+    LLVMValueRef pointers =
+        build_byte_offset(u, build_byte_offset(u, base, LLVMBuildNeg(b, skew, "")),
+                          LLVMBuildAnd(b, offsets, integer(words_type(w), -(int64_t)WORD_BYTES), ""));
+    LLVMValueRef words = build_gather(w, u->i32, pointers, lanes_that_are_on(w, row, part));
+    take_elements(w, load, row, part, LLVMBuildFreeze(b, words, ""), offsets);
+    begin_other(w, &either);
+    run_per_lane(w, load, row, part);
+    end_either(w, &either);
 }
 
 void widen_irregular_part(const widener *w, LLVMValueRef access, uint32_t row, uint32_t part, bool rare)
@@ -133,10 +194,13 @@ void widen_irregular_part(const widener *w, LLVMValueRef access, uint32_t row, u
     const bool plain = has_plain_elements(u, type) && size_of(u, type) <= LARGEST_VECTOR_BYTES;
     const bool short_code = rare || u->wants_short_code;
     const bool in_hardware =
-        plain && type == element_type(type) && size_of(u, type) >= 4 && w->size.lanes >= 4 &&
+        plain && fits_gather(u, type) && w->size.lanes >= 4 &&
         ((is_load ? u->target.has_fast_gather : u->target.has_fast_scatter) || (u->target.has_gather && short_code));
     if (in_hardware)
         use_gather_or_scatter(w, access, row, part);
+    else if (is_load && u->target.has_fast_gather && !short_code && w->size.lanes >= usual_lanes(&u->target) &&
+             lies_within_words(w, access))
+        gather_words_around(w, access, row, part);
     else if (short_code || !plain)
         run_per_lane(w, access, row, part);
     else if (is_load)
