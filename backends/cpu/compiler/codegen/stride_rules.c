@@ -133,6 +133,15 @@ static stride_rule select_rule(const shapes *s, LLVMValueRef select)
     return no_stride;
 }
 
+/* A clamp seldom bites, except in a loop's limit such as max(0, radius - id) or min(length, n - id). */
+static stride_rule clamp_rule(const shapes *s, LLVMValueRef clamp, int64_t stride)
+{
+    bool is_limit = false;
+    FOR_EACH_USE (use, clamp)
+        is_limit |= LLVMIsAPHINode(LLVMGetUser(use)) || LLVMIsAICmpInst(LLVMGetUser(use));
+    return by_ends(s, clamp, calls(clamp, "llvm.s"), stride < 0 && is_limit ? 0 : stride);
+}
+
 static stride_rule extension_rule(const shapes *s, LLVMValueRef extension, int64_t stride)
 {
     /* The ids that come in as 32 bits are far from their limit. */
@@ -221,9 +230,7 @@ stride_rule find_stride_rule(const unit *u, const shapes *s, LLVMValueRef instru
         return by_constant ? mask_rule(s, instruction, left)
                            : computed_mask_rule(s, instruction, LLVMGetOperand(instruction, left != 0), left | right);
     case LLVMCall:
-        if (is_min_or_max(instruction) && (!left || !right))
-            return by_ends(s, instruction, calls(instruction, "llvm.s"), left | right);
-        return no_stride;
+        return is_min_or_max(instruction) && (!left || !right) ? clamp_rule(s, instruction, left | right) : no_stride;
     default:
         return no_stride;
     }
