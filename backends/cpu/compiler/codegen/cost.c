@@ -6,6 +6,7 @@
  */
 #include "plan.h"
 
+#include "addresses.h"
 #include "components.h"
 #include "families.h"
 
@@ -20,6 +21,8 @@
 #define MASK_SPILL_COST 3.0
 #define TURN_OVERHEAD 3.0
 #define TILE_OVERHEAD 10.0
+#define LINE_BYTES 64
+#define FAR_LINE_COST 60.0
 
 typedef struct estimator {
     unit *u;
@@ -116,12 +119,26 @@ static double vector_cost(const estimator *e, LLVMValueRef instruction, uint32_t
     }
 }
 
+/* A loop that strides by the global size has lost a cache line by the time that the next tile wants the rest of it. */
+static double wasted_line_cost(const estimator *e, LLVMValueRef load, uint32_t node)
+{
+    const uint32_t loop = e->s->flow->nodes[node].loop;
+    if (!LLVMIsALoadInst(load) || loop == NO_NODE || space_of(address_of(load)) != SPACE_GLOBAL)
+        return 0;
+    const int64_t stride = shape_of(e->s, address_of(load)).stride;
+    if (stride < 1 || stride >= (int64_t)sizeof(float) ||
+        advance_per_turn(e->u, e->s->flow, address_of(load), loop).kind != ADVANCE_STEADY)
+        return 0;
+    return FAR_LINE_COST * larger(0, 1 - (double)(stride * e->s->span) / LINE_BYTES);
+}
+
 static double instruction_cost(const estimator *e, uint32_t value, uint32_t node)
 {
     const shape found = e->s->values[value];
     LLVMValueRef instruction = e->s->flow->values[value];
     if (found.kind == SHAPE_VARYING)
-        return rows_for(e, found) * e->size.parts * vector_cost(e, instruction, node);
+        return rows_for(e, found) *
+               (e->size.parts * vector_cost(e, instruction, node) + wasted_line_cost(e, instruction, node));
     return rows_for(e, found) * (address_of(instruction)      ? 1
                                  : found.kind == SHAPE_LIKELY ? 3 * SCALAR_COST
                                                               : SCALAR_COST);

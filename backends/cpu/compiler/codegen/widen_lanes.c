@@ -18,8 +18,9 @@ static LLVMValueRef new_spill(const widener *w, LLVMTypeRef element)
 LLVMValueRef spill_vector(const widener *w, LLVMValueRef vector)
 {
     LLVMValueRef spill = new_spill(w, LLVMGetElementType(LLVMTypeOf(vector)));
-    build_store(w->u, LLVMBuildZExtOrBitCast(w->u->builder, vector, LLVMGetAllocatedType(spill), ""), spill,
-                LLVMGetAlignment(spill));
+    vector = LLVMBuildZExtOrBitCast(w->u->builder, vector, LLVMGetAllocatedType(spill), "");
+    /* Volatile, or LLVM would take each lane out of the register, which is slower than a load. */
+    LLVMSetVolatile(build_store(w->u, vector, spill, LLVMGetAlignment(spill)), true);
     return spill;
 }
 
@@ -28,13 +29,10 @@ static LLVMValueRef lane_address(const unit *u, LLVMValueRef spill, LLVMValueRef
     return LLVMBuildInBoundsGEP2(u->builder, LLVMGetElementType(LLVMGetAllocatedType(spill)), spill, &lane, 1, "");
 }
 
-/* Volatile, or LLVM would take each lane out of the register, which is slower than a load. */
 LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane)
 {
-    LLVMValueRef load =
-        LLVMBuildLoad2(u->builder, LLVMGetElementType(LLVMGetAllocatedType(spill)), lane_address(u, spill, lane), "");
-    LLVMSetVolatile(load, true);
-    return load;
+    return LLVMBuildLoad2(u->builder, LLVMGetElementType(LLVMGetAllocatedType(spill)), lane_address(u, spill, lane),
+                          "");
 }
 
 typedef struct lane_source {
