@@ -23,6 +23,7 @@ add_library(krt_codegen STATIC
     ir_build.c
     ir_query.c
     linearize.c
+    narrow_integers.c
     narrow_vector_stores.c
     obstacles.c
     pass_context.c
@@ -30,6 +31,7 @@ add_library(krt_codegen STATIC
     places.c
     plan.c
     private_memory.c
+    ranges.c
     retarget.c
     retry_loops.c
     scattered_updates.c

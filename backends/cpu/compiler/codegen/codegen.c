@@ -110,6 +110,8 @@ static void lower(unit *u, kernel *k)
         OWN(find_totals);
         obstacle = u->failed ? NULL : find_late_drawback(u, k);
     }
+    if (!obstacle && !k->has_barriers)
+        OWN(narrow_integers);
     if (!obstacle)
         OWN(select_elements);
     if (!obstacle || k->has_barriers) {

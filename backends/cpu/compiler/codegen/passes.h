@@ -90,6 +90,7 @@ void expand_block_copies(unit *u, kernel *k);
 void flatten_addresses(unit *u, kernel *k);
 void forward_stores(unit *u, kernel *k);
 void combine_accesses(unit *u, kernel *k);
+void narrow_integers(unit *u, kernel *k);
 void select_elements(unit *u, kernel *k);
 void lay_out_private_memory(unit *u, kernel *k);
 /* Reserves `bytes` for each work-item, and returns the offset that build_item_address takes. */
