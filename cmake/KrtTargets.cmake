@@ -34,6 +34,8 @@ function(krt_add_test_program target)
     target_link_libraries(${target} PRIVATE krt_test_support)
 endfunction()
 
+set(KRT_TEST_POCL_CACHE ${PROJECT_BINARY_DIR}/test-cache/pocl CACHE PATH "Where pocl keeps what the tests compile")
+
 # krt_add_test(NAME [SOURCES source...] [COMMAND word...] [LIBRARIES library...] [ENVIRONMENT name=value...])
 # With SOURCES it builds and runs test_NAME. No test sees the user's settings or caches. Exit status 77 is a skip.
 function(krt_add_test name)
@@ -50,10 +52,17 @@ function(krt_add_test name)
         KRT_BACKEND= KRT_DEVICE= KRT_LOG= KRT_THREADS= KRT_PLUGIN_PATH= KRT_OPENCL_LIBRARY= KRT_CHECK= KRT_LIMITS=
         KRT_TRACE=
         KRT_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/krt
-        POCL_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache/pocl
+        POCL_CACHE_DIR=${KRT_TEST_POCL_CACHE}
         UBSAN_OPTIONS=print_stacktrace=1
         "LSAN_OPTIONS=print_suppressions=0:suppressions='${PROJECT_SOURCE_DIR}/tests/support/leaks.supp'"
         "TSAN_OPTIONS=die_after_fork=0:suppressions='${PROJECT_SOURCE_DIR}/tests/support/races.supp'"
         ${arg_ENVIRONMENT})
     set_tests_properties(${name} PROPERTIES ENVIRONMENT "${environment}" SKIP_RETURN_CODE 77 TIMEOUT 600)
+endfunction()
+
+# These tests have no threads of KRT's to watch that other tests lack, so ThreadSanitizer's run leaves them out.
+function(krt_skip_thread_sanitizer)
+    if(KRT_SANITIZE STREQUAL thread)
+        set_tests_properties(${ARGN} PROPERTIES LABELS plain)
+    endif()
 endfunction()

@@ -21,7 +21,4 @@ krt_add_test(kernels_pocl COMMAND test_kernels_cpu ENVIRONMENT KRT_BACKEND=pocl)
 # The harness fails if a runtime's checksum differs from the first.
 krt_add_test(bench_harness COMMAND krt-bench --only krt,pocl,precompiled --quick --match increment)
 set_tests_properties(kernels_cpu kernels_pocl bench_harness PROPERTIES LABELS plain)
-if(KRT_SANITIZE STREQUAL thread)
-    # They spend their time in pocl, which is slow here and which other tests cover.
-    set_tests_properties(cli_run cli_doctor PROPERTIES LABELS plain)
-endif()
+krt_skip_thread_sanitizer(cli_run cli_doctor)

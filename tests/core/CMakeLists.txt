@@ -29,7 +29,14 @@ foreach(backend cpu pocl)
     krt_add_test(core_unload_${backend} COMMAND unload ENVIRONMENT KRT_BACKEND=${backend})
 endforeach()
 
-krt_add_test(core_faults SOURCES faults/injector.c faults/main.c faults/scenario.c LIBRARIES krt_core_test_common)
+krt_skip_thread_sanitizer(core_environment)
+
+# Each run is a process, which takes a second to start under ThreadSanitizer.
+if(KRT_SANITIZE STREQUAL thread)
+    set(only_sweeps "thread starts")
+endif()
+krt_add_test(core_faults SOURCES faults/injector.c faults/main.c faults/scenario.c LIBRARIES krt_core_test_common
+             COMMAND test_core_faults ${only_sweeps})
 set_tests_properties(core_faults PROPERTIES COST 100) # The longest starts first.
 # With -O2 its wrappers end in tail calls. LeakSanitizer knows the dynamic linker's own allocations by malloc's caller.
 set_source_files_properties(faults/injector.c PROPERTIES

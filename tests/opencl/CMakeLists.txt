@@ -33,3 +33,4 @@ add_gpu_test(large suffix=NV,memory=9000000000,max_alloc=2200000000 "*largest_bu
 add_gpu_test(integrated integrated=1,shadow=1 "*array*")
 krt_add_test(opencl_gpu_real COMMAND test_opencl_gpu ENVIRONMENT KRT_BACKEND=opencl)
 set_tests_properties(opencl_gpu_discrete opencl_gpu_integrated PROPERTIES LABELS plain)
+krt_skip_thread_sanitizer(opencl_discovery opencl_gpu_large)

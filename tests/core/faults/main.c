@@ -16,16 +16,11 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* From one failed allocation or driver call to the next. Processes start slowly under a sanitizer. */
+/* From one lasting failure of allocations or driver calls to the next. Processes start slowly under a sanitizer. */
 enum {
-#if defined(__SANITIZE_THREAD__)
-    STEP = 23,
-    LASTING_STEP = 47,
-#elif defined(__SANITIZE_ADDRESS__)
-    STEP = 1,
+#if defined(__SANITIZE_ADDRESS__)
     LASTING_STEP = 23,
 #else
-    STEP = 1,
     LASTING_STEP = 5,
 #endif
     MAX_FAILURES = 5,
@@ -190,7 +185,7 @@ static int sweep_calls(bool shares_process)
     for (int mode = 0; mode < 2; mode++) {
         is_lasting = mode;
         const bool is_frequent = current->kind == FAULT_ALLOCATION || current->kind == FAULT_DRIVER;
-        const long step = is_frequent ? (is_lasting ? LASTING_STEP : STEP) : 1;
+        const long step = is_frequent && is_lasting ? LASTING_STEP : 1;
         tally->has_fired = true;
         for (number = 1; tally->has_fired && failures < MAX_FAILURES; number += step) {
             if (shares_process)
