@@ -37,6 +37,7 @@ add_library(krt_codegen STATIC
     scattered_updates.c
     select_elements.c
     shapes.c
+    sift_items.c
     split_barriers.c
     split_offsets.c
     stride_rules.c

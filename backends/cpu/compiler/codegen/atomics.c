@@ -84,12 +84,9 @@ static void unlock(unit *u, LLVMValueRef atomic)
 void unlock_atomics(unit *u, kernel *k)
 {
     (void)k;
-    FOR_EACH_FUNCTION (function, u->module) {
-        if (is_retry_loop(function))
-            to_be_inlined(u, function);
+    FOR_EACH_FUNCTION (function, u->module)
         FOR_EACH_INSTRUCTION (instruction, function)
             if ((opcode_of(instruction) == LLVMAtomicRMW || opcode_of(instruction) == LLVMAtomicCmpXchg) &&
                 (space_of(address_of(instruction)) == SPACE_LOCAL || LLVMIsAtomicSingleThread(instruction)))
                 unlock(u, instruction);
-    }
 }

@@ -23,10 +23,6 @@ const reduction *find_reduction(LLVMValueRef atomic);
 LLVMValueRef neutral_element(const reduction *how, LLVMTypeRef type);
 /* What an atomic of this kind leaves in memory. NULL for a kind that OpenCL does not have. */
 LLVMValueRef build_atomic_update(unit *u, LLVMAtomicRMWBinOp kind, LLVMValueRef old, LLVMValueRef operand);
-/* retry_loops.c */
-void outline_retry_loops(unit *u, kernel *k);
-/* Whether it made that function. Lanes call it in turn. */
-bool is_retry_loop(LLVMValueRef function);
 /* scattered_updates.c */
 void join_scattered_updates(unit *u, kernel *k);
 /*

@@ -109,6 +109,10 @@ static void lower(unit *u, kernel *k)
         OWN(combine_accesses);
         OWN(find_totals);
         obstacle = u->failed ? NULL : find_late_drawback(u, k);
+        if (obstacle && can_sift_items(u, k)) {
+            OWN(sift_items);
+            obstacle = NULL;
+        }
     }
     if (!obstacle && !k->has_barriers)
         OWN(narrow_integers);

@@ -269,4 +269,7 @@ void build_entry(unit *u, const kernel *k, const plan *p)
         LLVMBuildFence(u->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
     LLVMBuildRetVoid(u->builder);
     export_layout(&e);
+    FOR_EACH_FUNCTION (function, u->module)
+        if (name_starts_with(function, IN_TURN_PREFIX))
+            to_be_inlined(u, function);
 }

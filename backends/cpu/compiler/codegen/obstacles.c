@@ -1,5 +1,4 @@
 /* obstacles.c: find what keeps a kernel from running its work-items in lockstep. */
-#include "atomics.h"
 #include "plan.h"
 
 /* Whether a value that another work-item can change steers a branch inside a loop. */
@@ -43,7 +42,7 @@ const char *find_obstacle(unit *u, const kernel *k)
                 continue;
             map_put(&u->memory, &readers, function, function);
             const bool repeated = f->nodes[node_index(f, LLVMGetInstructionParent(f->values[v]))].depth > 0;
-            if (repeated && !is_retry_loop(function) && steers_loop(u, f, f->values[v], &seen))
+            if (repeated && !name_starts_with(function, IN_TURN_PREFIX) && steers_loop(u, f, f->values[v], &seen))
                 return "a loop depends on an atomic or volatile value, and could wait forever for a work-item in the "
                        "same vector";
         }

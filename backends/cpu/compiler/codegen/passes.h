@@ -5,6 +5,8 @@
 #include "ir.h"
 
 #define BARRIER_SYMBOL "_Z7barrierj"
+/* Lanes call a function of this name in turn, and it is inlined once the rest is vectorized. */
+#define IN_TURN_PREFIX "krt.in_turn"
 
 /* The parameters that come before a kernel's own. The first seven have one for each axis. */
 enum context_parameter { /* NOLINT(cert-int09-c): the rest follow on. */
@@ -86,6 +88,7 @@ LLVMValueRef build_safe_divisor(unit *u, LLVMOpcode division, LLVMValueRef divis
 /* A division or remainder that never traps. */
 LLVMValueRef build_safe_division(unit *u, LLVMOpcode division, LLVMValueRef dividend, LLVMValueRef divisor);
 void choose_inlining(unit *u, kernel *k);
+void outline_retry_loops(unit *u, kernel *k);
 void expand_block_copies(unit *u, kernel *k);
 void flatten_addresses(unit *u, kernel *k);
 void forward_stores(unit *u, kernel *k);

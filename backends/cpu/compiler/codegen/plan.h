@@ -27,6 +27,9 @@ const char *find_obstacle(unit *u, const kernel *k);
 /* NULL, or why it is faster not to. The first needs the kernel's vector types, and the second flatten_addresses. */
 const char *find_early_drawback(unit *u, const kernel *k);
 const char *find_late_drawback(unit *u, const kernel *k);
+/* For a kernel with a late drawback. */
+bool can_sift_items(unit *u, const kernel *k);
+void sift_items(unit *u, kernel *k);
 /* The shapes of one masked vector. */
 const shapes *analyze_along_axis(unit *u, const flow *f, uint32_t axis);
 /* Whether the program is short enough to spend compile time on. */

@@ -5,14 +5,7 @@
  *
  * Needs: FLOW_PASSES.
  */
-#include "atomics.h"
-
-#define RETRY_PREFIX "krt.retry"
-
-bool is_retry_loop(LLVMValueRef function)
-{
-    return name_starts_with(function, RETRY_PREFIX);
-}
+#include "passes.h"
 
 static bool is_in(LLVMValueRef value, LLVMBasicBlockRef block)
 {
@@ -97,7 +90,7 @@ static LLVMValueRef build_copy(unit *u, LLVMBasicBlockRef loop, const crossings 
     for (uint32_t i = 0; i < edge->inputs.count; i++)
         types[i] = LLVMTypeOf(edge->inputs.items[i]);
     LLVMTypeRef result = edge->outputs.count ? LLVMTypeOf(edge->outputs.items[0]) : u->nothing;
-    LLVMValueRef function = new_function(u, RETRY_PREFIX, LLVMFunctionType(result, types, edge->inputs.count, false));
+    LLVMValueRef function = new_function(u, IN_TURN_PREFIX, LLVMFunctionType(result, types, edge->inputs.count, false));
     add_attribute(u, function, ON_FUNCTION, "noinline", 0);
     pointer_map copies = {};
     for (uint32_t i = 0; i < edge->inputs.count; i++)
@@ -151,6 +144,6 @@ void outline_retry_loops(unit *u, kernel *k)
     (void)k;
     FOR_EACH_FUNCTION (function, u->module)
         FOR_EACH_BLOCK (block, function)
-            if (!is_retry_loop(function) && retries(block))
+            if (!name_starts_with(function, IN_TURN_PREFIX) && retries(block))
                 outline(u, block);
 }

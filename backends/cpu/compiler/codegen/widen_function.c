@@ -4,8 +4,8 @@
  * Masks and phis are variables that edges assign, and LLVM turns them back into values. Nothing else needs one, since
  * linearizing keeps every definition ahead of its uses.
  */
-#include "atomics.h"
 #include "linearize.h"
+#include "passes.h"
 #include "widener.h"
 
 #define ODDS_AGAINST_COLD 100000u
@@ -203,8 +203,8 @@ static void widen_row(const widener *w, LLVMValueRef instruction, uint32_t row)
         widen_atomic(w, instruction, row);
         return;
     }
-    const bool has_wide_copy =
-        defined_callee_of(instruction) && !is_cold_call(instruction) && !is_retry_loop(callee_of(instruction));
+    const bool has_wide_copy = defined_callee_of(instruction) && !is_cold_call(instruction) &&
+                               !name_starts_with(callee_of(instruction), IN_TURN_PREFIX);
     for (uint32_t part = 0; part < w->size.parts; part++) {
         if (has_wide_copy)
             widen_call(w, instruction, row, part);
@@ -243,7 +243,7 @@ static void repeat_loop(const emitter *e, uint32_t end)
     const bool divergent = e->w.s->nodes[header].divergent_loop;
     LLVMValueRef turn = e->w.loops[header].turn;
     LLVMBuildStore(u->builder, LLVMBuildNUWAdd(u->builder, load_variable(u, turn), integer(u->i64, 1), ""), turn);
-    for (uint32_t i = 0; divergent && i < e->piece_count; i++)
+    for (uint32_t i = 0; divergent && e->w.masks && i < e->piece_count; i++)
         LLVMBuildStore(u->builder, e->w.masks[i], e->mask_variables[header][i]);
     if (divergent && e->routes[end].next[0] != NO_NODE)
         LLVMBuildCondBr(u->builder, any_lane(&e->w, e->w.masks, e->piece_count), e->blocks[header],
