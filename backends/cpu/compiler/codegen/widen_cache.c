@@ -26,15 +26,19 @@ static void prefetch_far_turn(const widener *w, LLVMValueRef address, uint32_t l
     unit *u = w->u;
     LLVMValueRef previous = new_variable(u, LLVMTypeOf(address));
     assign_at_loop_entry(w, loop, previous, LLVMConstNull(LLVMTypeOf(address)));
-    LLVMValueRef step = LLVMBuildPtrDiff2(u->builder, u->i8, address, load_variable(u, previous), "");
-    LLVMBuildStore(u->builder, address, previous);
     /* While the loop may be a short one, all that the next tile will read fits in the cache. */
-    LLVMValueRef is_short = LLVMBuildICmp(u->builder, LLVMIntULT, load_variable(u, w->loops[loop].turn),
-                                          integer(u->i64, SHORT_LOOP_TURNS), "");
-    LLVMValueRef ahead = LLVMBuildSelect(u->builder, is_short,
-                                         integer(u->i64, row_bytes > NEXT_TILE_BYTES ? row_bytes : NEXT_TILE_BYTES),
-                                         LLVMBuildMul(u->builder, step, integer(u->i64, TURNS_AHEAD), ""), "");
-    prefetch_lines(u, build_byte_offset(u, address, ahead), 0, row_bytes);
+    LLVMValueRef ahead = new_variable(u, u->i64);
+    assign_at_loop_entry(w, loop, ahead, integer(u->i64, row_bytes > NEXT_TILE_BYTES ? row_bytes : NEXT_TILE_BYTES));
+    /* The low byte gives another chance to an access that some turns skip. */
+    LLVMValueRef turn = LLVMBuildTrunc(u->builder, load_variable(u, w->loops[loop].turn), u->i8, "");
+    conditional usual =
+        begin_if(u, LLVMBuildICmp(u->builder, LLVMIntNE, turn, integer(u->i8, SHORT_LOOP_TURNS), ""), true);
+    begin_else(u, &usual);
+    LLVMValueRef step = LLVMBuildPtrDiff2(u->builder, u->i8, address, load_variable(u, previous), "");
+    LLVMBuildStore(u->builder, LLVMBuildMul(u->builder, step, integer(u->i64, TURNS_AHEAD), ""), ahead);
+    end_if(u, &usual);
+    LLVMBuildStore(u->builder, address, previous);
+    prefetch_lines(u, build_byte_offset(u, address, load_variable(u, ahead)), 0, row_bytes);
 }
 
 /* A window that slides a few bytes at each turn, as a filter's does, needs its prefetch only once. */
