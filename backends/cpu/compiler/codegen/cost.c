@@ -227,6 +227,7 @@ static double turn_cost(const estimator *e, uint32_t first)
     double chain = 0;
     double depth = 0;
     double masks = 0;
+    double masks_per_vector = 1;
     for (uint32_t node = first; node < end; node++) {
         if (node != first && f->nodes[node].loop == node) {
             inner += turn_cost(e, node) * expected_trips(f->nodes[node].depth);
@@ -236,6 +237,9 @@ static double turn_cost(const estimator *e, uint32_t first)
         for (uint32_t value = f->nodes[node].first_value; value < f->nodes[node + 1].first_value; value++) {
             own += instruction_cost(e, value, node);
             follow_chains(e, value, node, first);
+            if (LLVMIsACmpInst(f->values[value]) && e->s->values[value].kind == SHAPE_VARYING)
+                masks_per_vector =
+                    larger(masks_per_vector, registers_for(e, LLVMTypeOf(LLVMGetOperand(f->values[value], 0))));
             chain = larger(chain, e->latency[value]);
             depth = larger(depth, e->depth[value]);
         }
@@ -245,7 +249,7 @@ static double turn_cost(const estimator *e, uint32_t first)
     /* The processor starts the next turn early only if this one is short. */
     chain = larger(chain, depth / 2 * (own < LOOK_AHEAD ? own / LOOK_AHEAD : 1));
     if (masks > 0)
-        own += MASK_SPILL_COST * larger(0, vectors * (masks > 1 ? 2 : 1) - MASK_REGISTERS);
+        own += MASK_SPILL_COST * larger(0, vectors * masks_per_vector * (masks > 1 ? 2 : 1) - MASK_REGISTERS);
     own += inner > 0 ? 0 : spill_cost(e, f->nodes[first].first_value, f->nodes[end].first_value);
     /* Some overlap is lost near the balance of the two, and the larger the tile, the more work-items wait for one. */
     const double waiting = chain * SLOTS_PER_CYCLE;

@@ -52,6 +52,10 @@ static void split_address(unit *u, LLVMValueRef address)
     if ((opcode_of(extended) != LLVMSExt && opcode_of(extended) != LLVMZExt) ||
         LLVMTypeOf(LLVMGetOperand(extended, 0)) != u->i32)
         return;
+    /* A limit such as p + UINT_MAX may be compared, though it is never read. */
+    FOR_EACH_USE (use, address)
+        if (opcode_of(extended) == LLVMZExt && !LLVMGetNNeg(extended) && address_of(LLVMGetUser(use)) != address)
+            return;
     LLVMPositionBuilderBefore(u->builder, address);
     const split found = split_index(u, LLVMGetOperand(extended, 0), 0);
     LLVMTypeRef type = LLVMGetGEPSourceElementType(address);
