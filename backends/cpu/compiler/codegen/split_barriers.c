@@ -11,6 +11,7 @@
  * Needs:  every barrier inlined into the kernel; lay_out_private_memory; FLOW_PASSES.
  * Leaves: k->regions, and no k->function.
  */
+#include "addresses.h"
 #include "components.h"
 #include "passes.h"
 #include "shapes.h"
@@ -111,6 +112,31 @@ static uint32_t recompute_cost(splitter *p, LLVMValueRef value)
     return self->recompute_cost = cost;
 }
 
+static bool is_phi_of(LLVMValueRef value, LLVMBasicBlockRef block)
+{
+    return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == block;
+}
+
+/* The loop's phi that `value` goes round to, if the phi's slots are free by the time that `value` is computed. */
+static const crossing *find_slots_to_share(const splitter *p, LLVMValueRef value)
+{
+    const flow *f = p->s->flow;
+    const uint32_t header = loop_around(f, value);
+    if (header == NO_NODE || is_phi_of(value, f->nodes[header].block))
+        return NULL;
+    FOR_EACH_PHI (phi, f->nodes[header].block) {
+        bool is_free = p->values[value_index(f, phi)].how == KEPT_PER_ITEM && LLVMCountIncoming(phi) == 2 &&
+                       (LLVMGetIncomingValue(phi, 0) == value || LLVMGetIncomingValue(phi, 1) == value);
+        FOR_EACH_USE (use, phi) {
+            LLVMValueRef user = LLVMGetUser(use);
+            is_free &= value_index(f, user) <= value_index(f, value) && !is_phi_of(user, f->nodes[header].block);
+        }
+        if (is_free)
+            return &p->values[value_index(f, phi)];
+    }
+    return NULL;
+}
+
 static void keep(splitter *p, LLVMValueRef value)
 {
     const uint32_t index = value_index(p->s->flow, value);
@@ -127,6 +153,9 @@ static void keep(splitter *p, LLVMValueRef value)
         self->how = KEPT_FOR_GROUP;
         self->offset = round_up(p->k->state_bytes, MAX_STATE_ALIGNMENT);
         p->k->state_bytes = self->offset + size_of(p->u, type);
+    } else if (find_slots_to_share(p, value)) {
+        self->how = KEPT_PER_ITEM;
+        self->offset = find_slots_to_share(p, value)->offset;
     } else {
         self->how = KEPT_PER_ITEM;
         self->offset = reserve_item_bytes(p->k, 0, sizeof(uint64_t));
