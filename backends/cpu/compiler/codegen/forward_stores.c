@@ -86,11 +86,14 @@ static void forward_in_loop(unit *u, const flow *f, uint32_t header)
     const uint32_t back = node_index(f, LLVMGetIncomingBlock(phi, 1)) >= header;
     l.latch = LLVMGetIncomingBlock(phi, back);
     l.before = LLVMGetIncomingBlock(phi, 1 - back);
-    for (uint32_t i = l.begin; i < f->nodes[header + 1].first_value; i++) {
-        LLVMValueRef store = find_source(&l, f->values[i]);
-        if (store)
-            carry(&l, f->values[i], store);
-    }
+    /* All are found first, since a new phi is not in the flow and would pass for a value that stands still. */
+    const uint32_t count = f->nodes[header + 1].first_value - l.begin;
+    LLVMValueRef *sources = ARENA_NEW(&u->memory, LLVMValueRef, count);
+    for (uint32_t i = 0; i < count; i++)
+        sources[i] = find_source(&l, f->values[l.begin + i]);
+    for (uint32_t i = 0; i < count; i++)
+        if (sources[i])
+            carry(&l, f->values[l.begin + i], sources[i]);
 }
 
 void forward_stores(unit *u, kernel *k)
