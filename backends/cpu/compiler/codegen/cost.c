@@ -21,7 +21,6 @@
 #define MASK_SPILL_COST 3.0
 #define TURN_OVERHEAD 3.0
 #define TILE_OVERHEAD 10.0
-#define LINE_BYTES 64
 #define FAR_LINE_COST 60.0
 
 typedef struct estimator {

@@ -1,15 +1,10 @@
 /* interleave.c: between memory, which has each lane's components together, and a vector for each component. */
 #include "widener.h"
 
-static bool is_power_of_two(uint32_t number)
-{
-    return (number & (number - 1)) == 0;
-}
-
 /* Small elements that fill a word are shifted, which is cheaper than a shuffle and often joins a conversion. */
 static LLVMTypeRef word_for(const unit *u, LLVMTypeRef element, uint32_t spread)
 {
-    const bool fits = has_kind(element, LLVMIntegerTypeKind) && spread > 1 && is_power_of_two(spread) &&
+    const bool fits = has_kind(element, LLVMIntegerTypeKind) && spread > 1 && is_zero_or_power_of_two(spread) &&
                       spread * size_of(u, element) <= sizeof(uint32_t);
     return fits ? LLVMIntTypeInContext(u->context, spread * LLVMGetIntTypeWidth(element)) : NULL;
 }
@@ -85,7 +80,7 @@ LLVMValueRef pick_component(unit *u, LLVMValueRef packed, uint32_t lanes, uint32
     LLVMTypeRef element = LLVMGetElementType(LLVMTypeOf(packed));
     if (spread == 1)
         return packed;
-    if (!is_power_of_two(spread) || LLVMGetVectorSize(LLVMTypeOf(packed)) != lanes * spread)
+    if (!is_zero_or_power_of_two(spread) || LLVMGetVectorSize(LLVMTypeOf(packed)) != lanes * spread)
         return every_nth(u, packed, lanes, component, spread);
     if (goes_by_quads(u, element, lanes, spread))
         return pick_from_quads(u, packed, lanes, component);
@@ -135,7 +130,7 @@ LLVMValueRef pack_components(unit *u, LLVMValueRef *vectors, uint32_t count, uin
     const uint32_t lanes = LLVMGetVectorSize(LLVMTypeOf(vectors[0]));
     if (count == spread && goes_by_quads(u, element_type(LLVMTypeOf(vectors[0])), lanes, spread))
         return pack_quads(u, vectors, lanes);
-    if (count == spread && is_power_of_two(count)) {
+    if (count == spread && is_zero_or_power_of_two(count)) {
         LLVMTypeRef word = word_for(u, LLVMGetElementType(LLVMTypeOf(vectors[0])), count);
         return word ? pack_into_words(u, vectors, count, word) : zip_components(u, vectors, count, 1);
     }

@@ -69,6 +69,9 @@ LLVMValueRef defined_callee_of(LLVMValueRef value);
 bool is_cold_call(LLVMValueRef value);
 bool calls(LLVMValueRef value, const char *name_prefix);
 bool constant_value(LLVMValueRef value, int64_t *number);
+/* For a value that is used. */
+bool has_one_use(LLVMValueRef value);
+bool is_unsigned_order(LLVMIntPredicate predicate);
 bool is_division(LLVMOpcode opcode);
 /* An add, or an or of bits that do not overlap. */
 bool is_addition(LLVMValueRef value);
@@ -86,6 +89,7 @@ bool has_kind(LLVMTypeRef type, LLVMTypeKind kind);
 LLVMTypeRef element_type(LLVMTypeRef scalar_or_vector);
 uint64_t size_of(const unit *u, LLVMTypeRef type);
 uint64_t magnitude(int64_t number);
+bool is_zero_or_power_of_two(uint64_t number);
 /* Whether it is a scalar or vector of plain 8- to 64-bit elements. */
 bool has_plain_elements(const unit *u, LLVMTypeRef type);
 uint64_t round_up(uint64_t value, uint64_t multiple);

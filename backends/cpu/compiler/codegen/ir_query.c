@@ -89,6 +89,16 @@ bool constant_value(LLVMValueRef value, int64_t *number)
     return true;
 }
 
+bool has_one_use(LLVMValueRef value)
+{
+    return !LLVMGetNextUse(LLVMGetFirstUse(value));
+}
+
+bool is_unsigned_order(LLVMIntPredicate predicate)
+{
+    return predicate >= LLVMIntUGT && predicate <= LLVMIntULE;
+}
+
 bool is_division(LLVMOpcode opcode)
 {
     return opcode == LLVMSDiv || opcode == LLVMUDiv || opcode == LLVMSRem || opcode == LLVMURem;
@@ -187,6 +197,11 @@ LLVMTypeRef element_type(LLVMTypeRef scalar_or_vector)
 uint64_t size_of(const unit *u, LLVMTypeRef type)
 {
     return LLVMABISizeOfType(u->layout, type);
+}
+
+bool is_zero_or_power_of_two(uint64_t number)
+{
+    return (number & (number - 1)) == 0;
 }
 
 uint64_t magnitude(int64_t number)

@@ -37,11 +37,6 @@ static bool lies_within(const narrower *n, LLVMValueRef instruction, uint32_t op
     return found.low >= low && found.high <= high;
 }
 
-static bool is_unsigned_order(LLVMIntPredicate predicate)
-{
-    return predicate >= LLVMIntUGT && predicate <= LLVMIntULE;
-}
-
 static reading read_whole_values(const narrower *n, LLVMValueRef instruction)
 {
     const LLVMOpcode opcode = opcode_of(instruction);

@@ -36,11 +36,6 @@ static bool only_replaces_components(LLVMValueRef shuffle)
     return LLVMTypeOf(shuffle) == LLVMTypeOf(LLVMGetOperand(shuffle, 0));
 }
 
-static bool has_one_use(LLVMValueRef value)
-{
-    return !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
 static void narrow_store(unit *u, LLVMValueRef store)
 {
     LLVMValueRef value = LLVMGetOperand(store, 0);

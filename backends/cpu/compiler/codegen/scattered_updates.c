@@ -39,11 +39,6 @@ static bool find_kind(LLVMValueRef operation, LLVMAtomicRMWBinOp *kind)
     return false;
 }
 
-static bool has_one_use(LLVMValueRef value)
-{
-    return !LLVMGetNextUse(LLVMGetFirstUse(value));
-}
-
 static bool reads_old_value(LLVMValueRef load, LLVMValueRef store)
 {
     if (!LLVMIsALoadInst(load) || address_of(load) != address_of(store) || LLVMGetVolatile(load) || !has_one_use(load))

@@ -153,13 +153,11 @@ static void keep(splitter *p, LLVMValueRef value)
         self->how = KEPT_FOR_GROUP;
         self->offset = round_up(p->k->state_bytes, MAX_STATE_ALIGNMENT);
         p->k->state_bytes = self->offset + size_of(p->u, type);
-    } else if (find_slots_to_share(p, value)) {
-        self->how = KEPT_PER_ITEM;
-        self->offset = find_slots_to_share(p, value)->offset;
     } else {
+        const crossing *shared = find_slots_to_share(p, value);
         self->how = KEPT_PER_ITEM;
-        self->offset = reserve_item_bytes(p->k, 0, sizeof(uint64_t));
-        for (uint32_t i = 0; i < component_count(type); i++)
+        self->offset = shared ? shared->offset : reserve_item_bytes(p->k, 0, sizeof(uint64_t));
+        for (uint32_t i = 0; !shared && i < component_count(type); i++)
             p->k->item_bytes += size_of(p->u, component_type(type, i));
     }
 }

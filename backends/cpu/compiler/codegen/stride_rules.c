@@ -40,7 +40,7 @@ static stride_rule by_ends(const shapes *s, LLVMValueRef instruction, bool is_si
 static bool fits_period(const shapes *s, int64_t stride, uint64_t period)
 {
     const uint64_t tiles = period / s->span / magnitude(stride);
-    return tiles >= ((period & (period - 1)) == 0 ? 1 : 4);
+    return tiles >= (is_zero_or_power_of_two(period) ? 1 : 4);
 }
 
 static stride_rule division_rule(const shapes *s, LLVMValueRef instruction, int64_t stride)
@@ -80,17 +80,12 @@ static stride_rule mask_rule(const shapes *s, LLVMValueRef instruction, int64_t 
         return no_stride;
     const uint64_t lowest = (uint64_t)mask & (0 - (uint64_t)mask);
     const uint64_t above = (uint64_t)mask + lowest;
-    if (above & (above - 1))
+    if (!is_zero_or_power_of_two(above))
         return no_stride;
     if (above && magnitude(stride) % lowest == 0)
         return fits_period(s, stride, above) ? by_ends(s, instruction, false, stride) : no_stride;
     /* Two ends that are less than one period apart and give the same result have no other result between them. */
     return fits_period(s, stride, lowest) ? by_ends(s, instruction, false, 0) : no_stride;
-}
-
-static bool is_zero_or_power_of_two(uint64_t number)
-{
-    return (number & (number - 1)) == 0;
 }
 
 static bool is_only_compared(LLVMValueRef value)
@@ -170,7 +165,7 @@ static stride_rule address_rule(const unit *u, const shapes *s, LLVMValueRef add
 static stride_rule comparison_rule(const shapes *s, LLVMValueRef comparison)
 {
     const LLVMIntPredicate predicate = LLVMGetICmpPredicate(comparison);
-    return by_ends(s, comparison, predicate < LLVMIntUGT || predicate > LLVMIntULE, 0);
+    return by_ends(s, comparison, !is_unsigned_order(predicate), 0);
 }
 
 stride_rule find_stride_rule(const unit *u, const shapes *s, LLVMValueRef instruction)

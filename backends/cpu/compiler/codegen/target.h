@@ -6,6 +6,8 @@
 
 #include <llvm-c/TargetMachine.h>
 
+#define LINE_BYTES 64u
+
 typedef struct target {
     codegen_cpu cpu;
     LLVMTargetMachineRef machine;

@@ -12,7 +12,6 @@
 /* Clearing and scanning this many bytes takes about as long as one locked update. */
 #define COPY_BYTES_PER_UPDATE 32
 #define UPDATES_PER_LOOP 16u
-#define LINE_BYTES 64
 
 /* Returns false if the address is used for anything but updates of one kind. */
 static bool collect_updates(unit *u, LLVMValueRef address, pointer_list *updates)

@@ -2,7 +2,6 @@
 #include "addresses.h"
 #include "widener.h"
 
-#define LINE_BYTES 64u
 #define MAX_PREFETCHED_BYTES 1024u
 /* A loop that steps by a group's width covers memory without gaps. */
 #define MAX_NEAR_STEP 2048

@@ -107,12 +107,6 @@ static LLVMValueRef gather_addresses(const widener *w, LLVMValueRef address, uin
     return build_byte_offset(w->u, first, lane_steps(w->u, w->u->i32, w->size.lanes, 0, found.stride));
 }
 
-static LLVMValueRef lanes_that_are_on(const widener *w, uint32_t row, uint32_t part)
-{
-    LLVMValueRef mask = mask_of(w, row, part);
-    return mask ? mask : all_lanes_on(w);
-}
-
 static LLVMValueRef build_gather(const widener *w, LLVMTypeRef element, LLVMValueRef pointers, LLVMValueRef mask)
 {
     LLVMTypeRef overloads[] = {LLVMVectorType(element, w->size.lanes), LLVMTypeOf(pointers), NULL};

@@ -87,8 +87,8 @@ LLVMValueRef widen_division(const piece *p, uint32_t component)
     LLVMValueRef dividend = operand(p, 0, component);
     LLVMValueRef divisor = operand(p, 1, component);
     int64_t constant = 0;
-    const bool by_shifts = constant_value(LLVMGetOperand(p->instruction, 1), &constant) &&
-                           !(magnitude(constant) & (magnitude(constant) - 1));
+    const bool by_shifts =
+        constant_value(LLVMGetOperand(p->instruction, 1), &constant) && is_zero_or_power_of_two(magnitude(constant));
     if (element_type(LLVMTypeOf(divisor)) == u->i64 && u->target.converts_longs && !by_shifts)
         return divide_longs(p, dividend, divisor);
     if (LLVMIsAConstant(divisor) || LLVMGetIntTypeWidth(element_type(LLVMTypeOf(divisor))) > 32)

@@ -127,9 +127,9 @@ void run_per_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint
 {
     unit *u = w->u;
     const lane_source *sources = prepare_sources(w, instruction, row, part);
-    LLVMValueRef mask = mask_of(w, row, part);
+    LLVMValueRef mask = lanes_that_are_on(w, row, part);
     LLVMValueRef left = new_variable(u, u->i64);
-    LLVMValueRef bits = LLVMBuildZExtOrBitCast(u->builder, mask_bits(w, mask ? mask : all_lanes_on(w)), u->i64, "");
+    LLVMValueRef bits = LLVMBuildZExtOrBitCast(u->builder, mask_bits(w, mask), u->i64, "");
     LLVMBuildStore(u->builder, bits, left);
     LLVMBasicBlockRef body = new_block(u);
     LLVMBasicBlockRef after = new_block(u);

@@ -240,16 +240,22 @@ static void access_part(const window *v)
     end_either(w, &either);
 }
 
+void load_for_all_lanes(const widener *w, LLVMValueRef load, uint32_t row, LLVMValueRef address)
+{
+    unit *u = w->u;
+    LLVMValueRef loaded = build_load(u, LLVMTypeOf(load), address, 1);
+    for (uint32_t part = 0; part < w->size.parts; part++)
+        for (uint32_t c = 0; c < component_count(LLVMTypeOf(load)); c++)
+            results_of(w, load, row, part)[c] = build_splat(u, extract_component(u, loaded, c), w->size.lanes);
+}
+
 static void access_one_address(const widener *w, LLVMValueRef access, uint32_t row)
 {
     unit *u = w->u;
     LLVMValueRef address = scalar_of(w, address_of(access), row);
     LLVMTypeRef type = accessed_type(access);
     if (LLVMIsALoadInst(access)) {
-        LLVMValueRef loaded = build_load(u, type, address, 1);
-        for (uint32_t part = 0; part < w->size.parts; part++)
-            for (uint32_t c = 0; c < component_count(type); c++)
-                results_of(w, access, row, part)[c] = build_splat(u, extract_component(u, loaded, c), w->size.lanes);
+        load_for_all_lanes(w, access, row, address);
         return;
     }
     /* Any work-item's value will do, and the last one's is what running them in turn leaves. */

@@ -87,6 +87,11 @@ LLVMValueRef mask_of(const widener *w, uint32_t row, uint32_t part)
     return any;
 }
 
+LLVMValueRef lanes_that_are_on(const widener *w, uint32_t row, uint32_t part)
+{
+    return w->masks ? mask_of(w, row, part) : all_lanes_on(w);
+}
+
 LLVMValueRef mask_bits(const widener *w, LLVMValueRef mask)
 {
     return LLVMBuildBitCast(w->u->builder, mask, LLVMIntTypeInContext(w->u->context, w->size.lanes), "");

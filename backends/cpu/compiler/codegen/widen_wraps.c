@@ -60,13 +60,10 @@ static void access_run(const piece *p, const run *part)
 {
     const widener *w = p->w;
     LLVMValueRef mask = mask_of(w, 0, 0);
-    if (shape_of(w->s, address_of(p->instruction)).stride) {
+    if (shape_of(w->s, address_of(p->instruction)).stride)
         access_rising_lanes(p, part->start, mask ? LLVMBuildAnd(w->u->builder, mask, part->lanes, "") : part->lanes);
-        return;
-    }
-    LLVMValueRef loaded = build_load(w->u, LLVMTypeOf(p->instruction), part->start, 1);
-    for (uint32_t c = 0; c < component_count(LLVMTypeOf(loaded)); c++)
-        results_of(w, p->instruction, 0, 0)[c] = build_splat(w->u, extract_component(w->u, loaded, c), w->size.lanes);
+    else
+        load_for_all_lanes(w, p->instruction, p->row, part->start);
 }
 
 void widen_unlikely_access(const widener *w, LLVMValueRef access, uint32_t row)

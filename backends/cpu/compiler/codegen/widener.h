@@ -46,6 +46,8 @@ LLVMValueRef vector_of(const widener *w, LLVMValueRef value, uint32_t row, uint3
 LLVMValueRef *results_of(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part);
 /* NULL if every lane is on. */
 LLVMValueRef mask_of(const widener *w, uint32_t row, uint32_t part);
+/* The same, with all lanes on in place of NULL. */
+LLVMValueRef lanes_that_are_on(const widener *w, uint32_t row, uint32_t part);
 LLVMValueRef mask_bits(const widener *w, LLVMValueRef mask);
 LLVMValueRef any_lane(const widener *w, const LLVMValueRef *masks, uint32_t count);
 LLVMValueRef has_all_lanes(const widener *w, LLVMValueRef mask);
@@ -104,6 +106,7 @@ LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane);
 /* Each of these does a row. */
 /* widen_memory.c */
 void widen_access(const widener *w, LLVMValueRef access, uint32_t row);
+void load_for_all_lanes(const widener *w, LLVMValueRef load, uint32_t row, LLVMValueRef address);
 /* One vector, from `start` at the address's usual stride. The target must have masks for its elements. */
 void access_rising_lanes(const piece *p, LLVMValueRef start, LLVMValueRef mask);
 /* widen_permutes.c: false if it does not apply. */
