@@ -8,8 +8,8 @@ if(NOT KRT_NO_COMPILER)
 endif()
 
 pkg_check_modules(HWLOC REQUIRED IMPORTED_TARGET hwloc>=2.5)
-krt_add_plugin(cpu buffers.c compilers.c launch.c machine.c plugin.c precompiled.c programs.c protocol.c target.c
-               variants.c workspace.c)
+krt_add_plugin(cpu buffers.c compilers.c contest.c launch.c machine.c plugin.c precompiled.c programs.c protocol.c
+               target.c variants.c workspace.c)
 target_sources(krt_cpu PRIVATE check/check.c check/history.c check/objects.c check/printing.c check/report.c)
 target_compile_definitions(krt_cpu PRIVATE KRT_CLANG="${KRT_CLANG}" KRT_LINKER="${KRT_LINKER}"
                            KRT_LLVM_LIBRARY="${KRT_LLVM_LIBRARY}" KRT_CPU_VERSION="${PROJECT_VERSION}")

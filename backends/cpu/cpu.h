@@ -2,6 +2,7 @@
 #ifndef KRT_CPU_H
 #define KRT_CPU_H
 
+#include "contest.h"
 #include "kernel_abi.h"
 #include "pool.h"
 #include "protocol.h"
@@ -86,10 +87,15 @@ static inline const image_kernel *kernels_of(const char *image)
     return (const image_kernel *)(header_of(image) + 1);
 }
 
-typedef struct cpu_variant {
-    krt_cpu_variant assumes;
+typedef struct cpu_form {
     krt_cpu_entry *entry;
     krt_cpu_layout layout;
+} cpu_form;
+
+typedef struct cpu_variant {
+    krt_cpu_variant assumes;
+    cpu_form forms[2]; /* The second has no entry if there is no rival. */
+    contest contest;
     pool_cost cost;
     void *library;
 } cpu_variant;

@@ -2,7 +2,8 @@
  * kernel_abi.h: how the cpu backend asks for a kernel and calls the result.
  *
  * The backend and its compiler share this file and nothing else of each other. A compiled kernel is a shared object
- * that exports KRT_CPU_ENTRY_SYMBOL and KRT_CPU_LAYOUT_SYMBOL.
+ * that exports KRT_CPU_ENTRY_SYMBOL and KRT_CPU_LAYOUT_SYMBOL. It may also export a rival: another form of the same
+ * kernel, which can run any box in its place and may turn out faster. Of the two, one is vectorized.
  */
 #ifndef KRT_CPU_KERNEL_ABI_H
 #define KRT_CPU_KERNEL_ABI_H
@@ -13,6 +14,8 @@
 #define KRT_CPU_ABI_VERSION 1u
 #define KRT_CPU_ENTRY_SYMBOL "krt_entry"
 #define KRT_CPU_LAYOUT_SYMBOL "krt_layout"
+#define KRT_CPU_RIVAL_ENTRY_SYMBOL "krt_rival_entry"
+#define KRT_CPU_RIVAL_LAYOUT_SYMBOL "krt_rival_layout"
 
 /* The most private memory that one work-item may use, over its deepest chain of calls. */
 #define KRT_CPU_MAX_PRIVATE_BYTES ((size_t)1 << 20)

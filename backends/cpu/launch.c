@@ -13,6 +13,9 @@
 #define SCRATCH_SPACING 4096u
 /* A few times what it takes to add a copy to its array, if every element has changed. */
 #define CLAIM_NS_PER_COPIED_BYTE 8.0F
+#define CONTESTED_ITEMS_PER_COPIED_BYTE 4u
+/* With fewer, work-items that run in turn are better shared out one by one. */
+#define CONTESTED_TILES_PER_THREAD 4u
 
 typedef struct tiled_axis {
     uint32_t axis;
@@ -23,7 +26,8 @@ typedef struct tiled_axis {
 
 /* Tiles are numbered with the innermost axis running fastest. */
 typedef struct job {
-    krt_cpu_entry *entry;
+    cpu_variant *variant;
+    contest_work contested; /* Its multiple is 0 unless the caller holds the variant's contest. */
     char *callers_stack;
     char *scratch;
     size_t scratch_stride;
@@ -96,17 +100,43 @@ static uint32_t next_box(const job *run, uint32_t begin, uint32_t end, krt_cpu_b
     return taken ? taken : 1;
 }
 
-static void run_tiles(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+static void run_form(const job *run, uint32_t form, uint32_t begin, uint32_t end, uint32_t worker)
 {
-    const job *run = context;
+    krt_cpu_entry *entry = run->variant->forms[form].entry;
     char *scratch = run->scratch_stride ? run->scratch + worker * run->scratch_stride : NULL;
     for (krt_cpu_box box; begin < end;) {
         begin += next_box(run, begin, end, &box);
         if (worker)
-            run->entry(&run->launch, run->arguments, scratch, &box);
+            entry(&run->launch, run->arguments, scratch, &box);
         else
-            cpu_call_on_stack(&run->launch, run->arguments, scratch, &box, run->entry, run->callers_stack);
+            cpu_call_on_stack(&run->launch, run->arguments, scratch, &box, entry, run->callers_stack);
     }
+}
+
+static void run_contested(const job *run, uint32_t begin, uint32_t end)
+{
+    contest *between = &run->variant->contest;
+    for (contest_work work = run->contested; (work.tasks = end - begin) > 0;) {
+        const contest_turn turn = contest_next(between, &work);
+        const uint64_t start = turn.timed ? krt_now_ns() : 0;
+        run_form(run, turn.form, begin, begin + turn.tasks, 0);
+        contest_record(between, &work, turn, turn.timed ? (double)(krt_now_ns() - start) : 0);
+        begin += turn.tasks;
+    }
+}
+
+static uint32_t leader_of(const cpu_variant *variant)
+{
+    return atomic_load_explicit(&variant->contest.leader, memory_order_relaxed);
+}
+
+static void run_tiles(void *context, uint32_t begin, uint32_t end, uint32_t worker)
+{
+    const job *run = context;
+    if (worker == 0 && run->contested.multiple)
+        run_contested(run, begin, end);
+    else
+        run_form(run, leader_of(run->variant), begin, end, worker);
 }
 
 static void run_tiles_without_denormals(void *context, uint32_t begin, uint32_t end, uint32_t worker)
@@ -169,9 +199,13 @@ static krt_cpu_variant best_variant(const cpu_kernel *kernel, const krt_launch *
 }
 
 /* Returns the scratch memory that one thread needs. */
-static uint64_t bind_arguments(job *run, const krt_launch *launch, const krt_cpu_layout *layout)
+static uint64_t bind_arguments(job *run, const krt_launch *launch)
 {
-    uint64_t scratch_bytes = krt_cpu_scratch_bytes(layout, count_items(run->launch.local));
+    uint64_t scratch_bytes = 0;
+    for (const cpu_form *form = run->variant->forms; form < run->variant->forms + 2; form++) {
+        const uint64_t own = krt_cpu_scratch_bytes(&form->layout, count_items(run->launch.local));
+        scratch_bytes = own > scratch_bytes ? own : scratch_bytes;
+    }
     for (size_t i = 0; i < launch->binding_count; i++) {
         const krt_binding *binding = &launch->bindings[i];
         if (binding->kind == KRT_BIND_MEMORY) {
@@ -189,46 +223,78 @@ static uint64_t bind_arguments(job *run, const krt_launch *launch, const krt_cpu
     return scratch_bytes ? cpu_round_up(scratch_bytes + KRT_CPU_SCRATCH_MARGIN, SCRATCH_SPACING) : 0;
 }
 
-static float claim_ns(const job *run, const krt_cpu_layout *layout)
+static uint64_t copied_bytes(const job *run, const krt_cpu_layout *layout)
 {
     const uint64_t bytes = layout->copied_array ? run->arguments[layout->copied_array - 1].bytes : 0;
-    return bytes <= KRT_CPU_MAX_COPY_BYTES ? CLAIM_NS_PER_COPIED_BYTE * (float)bytes : 0;
+    return bytes <= KRT_CPU_MAX_COPY_BYTES ? bytes : 0;
+}
+
+/* Cuts the range to suit both forms, and takes the contest. Returns the number of tiles, or 0 if it can do neither. */
+static uint32_t cut_for_contest(job *run)
+{
+    const cpu_form *forms = run->variant->forms;
+    if (!forms[1].entry)
+        return 0;
+    const uint32_t vectorized = forms[1].layout.lanes > 1;
+    const uint32_t tiles = cut_into_tiles(run, &forms[vectorized].layout);
+    if (leader_of(run->variant) != vectorized && tiles < CONTESTED_TILES_PER_THREAD * cpu.threads)
+        return 0;
+    if (!atomic_exchange_explicit(&run->variant->contest.taken, true, memory_order_acquire)) {
+        const uint64_t items_per_tile = divide_up(count_items(run->launch.global), tiles);
+        const uint64_t multiple =
+            CONTESTED_ITEMS_PER_COPIED_BYTE * copied_bytes(run, &forms[0].layout) / items_per_tile;
+        run->contested = (contest_work){.multiple = (uint32_t)multiple + 1, .items_per_task = (double)items_per_tile};
+    }
+    return tiles;
+}
+
+static void run_range(job *run, const cpu_kernel *kernel)
+{
+    cpu_variant *variant = run->variant;
+    const uint32_t leader = leader_of(variant);
+    const krt_cpu_layout *layout = &variant->forms[leader].layout;
+    run->contested.multiple = 0;
+    const uint32_t tiles = cut_for_contest(run);
+    const pool_job work = {kernel->program->flushes_denormals ? run_tiles_without_denormals : run_tiles,
+                           run,
+                           tiles ? tiles : cut_into_tiles(run, layout),
+                           count_items(run->launch.global),
+                           &variant->cost,
+                           CLAIM_NS_PER_COPIED_BYTE * (float)copied_bytes(run, layout)};
+    if (layout->steady)
+        pool_run_steady(&work);
+    else
+        pool_run(&work);
+    if (!run->contested.multiple)
+        return;
+    const uint32_t winner = leader_of(variant);
+    atomic_store_explicit(&variant->contest.taken, false, memory_order_release);
+    if (winner != leader)
+        cpu.host->log(KRT_LOG_DEBUG, "cpu: kernel '%s' has proved faster %s, and now runs so", kernel->name,
+                      variant->forms[winner].layout.lanes > 1 ? "vectorized" : "one work-item at a time");
 }
 
 krt_status cpu_launch(void *device, void *kernel, const krt_launch *launch, krt_completion *done)
 {
     (void)device;
     job run;
-    cpu_variant *variant;
     const cpu_workspace *workspace;
     cpu_describe_range(kernel, &launch->range, &run.launch);
     krt_status status =
-        cpu_find_variant(kernel, best_variant(kernel, launch, &run.launch), &variant, &done->timings.build);
+        cpu_find_variant(kernel, best_variant(kernel, launch, &run.launch), &run.variant, &done->timings.build);
     if (status != KRT_OK)
         return status;
     /* The caller provides for every thread, so nothing can fail once the kernel has started. */
-    run.scratch_stride = bind_arguments(&run, launch, &variant->layout);
+    run.scratch_stride = bind_arguments(&run, launch);
     const size_t margin = run.scratch_stride ? KRT_CPU_SCRATCH_MARGIN : 0;
     status = cpu_find_workspace(run.scratch_stride * cpu.threads + margin, &workspace);
     if (status != KRT_OK)
         return status;
-    run.entry = variant->entry;
     run.callers_stack = workspace->stack_top;
     run.scratch = margin ? workspace->scratch + margin : NULL;
 
-    const bool flushes = ((const cpu_kernel *)kernel)->program->flushes_denormals;
-    const uint32_t tiles = cut_into_tiles(&run, &variant->layout);
     const uint64_t start = done->timed ? krt_now_ns() : 0;
-    const pool_job work = {flushes ? run_tiles_without_denormals : run_tiles,
-                           &run,
-                           tiles,
-                           count_items(run.launch.global),
-                           &variant->cost,
-                           claim_ns(&run, &variant->layout)};
-    if (variant->layout.steady)
-        pool_run_steady(&work);
-    else
-        pool_run(&work);
+    run_range(&run, kernel);
     if (done->timed)
         done->timings.run = krt_now_ns() - start;
     return KRT_OK;

@@ -34,6 +34,17 @@ static void write_unique_path(int descriptor, char path[LIBRARY_PATH_BYTES])
     sprintf(path + length, "%d", descriptor);
 }
 
+static bool find_form(void *library, const char *entry_symbol, const char *layout_symbol, cpu_form *form)
+{
+    const void *entry = dlsym(library, entry_symbol);
+    const krt_cpu_layout *layout = dlsym(library, layout_symbol);
+    if (!entry || !layout || layout->abi_version != KRT_CPU_ABI_VERSION)
+        return false;
+    memcpy(&form->entry, &entry, sizeof entry);
+    form->layout = *layout;
+    return true;
+}
+
 /* From memory, since the cache may be on a disk that forbids running code. */
 static krt_status load_library(const char *name, const char *code, size_t bytes, cpu_variant *variant)
 {
@@ -64,13 +75,10 @@ static krt_status load_library(const char *name, const char *code, size_t bytes,
                               "process has memory and descriptors to spare and may run code from memory",
                               name, dlerror());
 
-    const void *entry = dlsym(variant->library, KRT_CPU_ENTRY_SYMBOL);
-    const krt_cpu_layout *layout = dlsym(variant->library, KRT_CPU_LAYOUT_SYMBOL);
-    if (!entry || !layout || layout->abi_version != KRT_CPU_ABI_VERSION)
+    if (!find_form(variant->library, KRT_CPU_ENTRY_SYMBOL, KRT_CPU_LAYOUT_SYMBOL, &variant->forms[0]))
         return cpu.host->fail(KRT_ERROR_DEVICE_UNAVAILABLE,
                               COMPILER_PROGRAM " and cpu.so are from different builds; install KRT again");
-    memcpy(&variant->entry, &entry, sizeof entry);
-    variant->layout = *layout;
+    find_form(variant->library, KRT_CPU_RIVAL_ENTRY_SYMBOL, KRT_CPU_RIVAL_LAYOUT_SYMBOL, &variant->forms[1]);
     builtins_connect_printf(variant->library);
     return KRT_OK;
 }

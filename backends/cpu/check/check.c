@@ -75,7 +75,7 @@ static void run_box(check_run *run, const krt_cpu_box *box)
     }
     if (run->group_starts)
         run->group_starts[run->group] = run->state->clocks[CHECK_GLOBAL].group;
-    run->code->entry(&run->range, run->arguments, run->scratch, box);
+    run->code->forms[0].entry(&run->range, run->arguments, run->scratch, box);
     if (run->has_early_read)
         report_early_read(run);
 }
@@ -155,12 +155,12 @@ static krt_status prepare_run(check_run *run)
                                 .refuse_access = report_access,
                                 .refuse_subscript = report_subscript,
                                 .refuse_stop = report_stop};
-    if (run->code->layout.counts_groups &&
+    if (run->code->forms[0].layout.counts_groups &&
         !(run->group_starts = malloc(volume(run->range.groups) * sizeof *run->group_starts)))
         return cpu_out_of_memory("a checked run");
     const cpu_workspace *workspace;
     const krt_status status =
-        cpu_find_workspace(krt_cpu_scratch_bytes(&run->code->layout, run->state->group_items), &workspace);
+        cpu_find_workspace(krt_cpu_scratch_bytes(&run->code->forms[0].layout, run->state->group_items), &workspace);
     if (status != KRT_OK)
         return status;
     run->scratch = workspace->scratch;

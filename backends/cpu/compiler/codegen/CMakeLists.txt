@@ -34,8 +34,10 @@ add_library(krt_codegen STATIC
     ranges.c
     retarget.c
     retry_loops.c
+    scalar_form.c
     scattered_updates.c
     select_elements.c
+    settle_conversions.c
     shapes.c
     sift_items.c
     split_barriers.c

@@ -1,6 +1,7 @@
 /* codegen.c: the order of the passes. With KRT_CPU_DUMP set, the module is checked and printed after each. */
 #include "effort.h"
 #include "plan.h"
+#include "scalar_form.h"
 #include "totals.h"
 
 #include <llvm-c/Analysis.h>
@@ -30,7 +31,8 @@
 
 /* Where work-items run in turn, each one's own loops are what is left to vectorize. */
 #define SPEED_UP_LOOPS                                                                                                 \
-    "function(" HOIST ",loop(indvars),gvn,loop-vectorize," COMBINE ",simplifycfg,loop-unroll<O2>," COMBINE ")"
+    "function(" HOIST ",loop(loop-idiom,indvars,loop-deletion),gvn,dse,loop-vectorize,loop-load-elim," COMBINE         \
+    ",simplifycfg,loop-unroll<O2>," COMBINE ")"
 
 static void verify(unit *u, const char *stage)
 {
@@ -80,6 +82,7 @@ static void normalize(unit *u, kernel *k)
     OWN(pass_context);
     LLVM(PROMOTE);
     OWN(guard_divisions);
+    OWN(settle_conversions);
     OWN(choose_inlining);
     LLVM(INLINE_AND_SIMPLIFY);
     if (!can_afford_loop_passes(u))
@@ -90,30 +93,20 @@ static void normalize(unit *u, kernel *k)
         LLVM(TIDY_LOOPS);
 }
 
-static void lower(unit *u, kernel *k)
+static void prepare_for_lanes(unit *u, kernel *k)
 {
-    normalize(u, k);
+    OWN(expand_block_copies);
+    LLVM(SCALARIZE);
     LLVM(CANONICAL_FLOW);
-    if (u->variant.lanes != 1)
-        OWN(outline_retry_loops);
-    if (u->failed)
-        return;
-    const char *obstacle = u->variant.lanes == 1 ? "one lane was asked for" : find_obstacle(u, k);
-    obstacle = obstacle ? obstacle : find_early_drawback(u, k);
-    if (!obstacle) {
-        OWN(expand_block_copies);
-        LLVM(SCALARIZE);
-        LLVM(CANONICAL_FLOW);
-        OWN(flatten_addresses);
-        OWN(forward_stores);
-        OWN(combine_accesses);
-        OWN(find_totals);
-        obstacle = u->failed ? NULL : find_late_drawback(u, k);
-        if (obstacle && can_sift_items(u, k)) {
-            OWN(sift_items);
-            obstacle = NULL;
-        }
-    }
+    OWN(flatten_addresses);
+    OWN(forward_stores);
+    OWN(combine_accesses);
+    OWN(find_totals);
+}
+
+/* `obstacle` is why the work-items are to run in turn, or NULL. Returns whether lanes may turn out slower. */
+static bool finish_form(unit *u, kernel *k, const char *obstacle)
+{
     if (!obstacle && !k->has_barriers)
         OWN(narrow_integers);
     if (!obstacle)
@@ -131,9 +124,10 @@ static void lower(unit *u, kernel *k)
     if (!obstacle)
         OWN(join_scattered_updates);
     if (u->failed)
-        return;
+        return false;
 
     const plan p = obstacle ? plan_scalar(u, k) : plan_vectors(u, k);
+    const bool doubtful = p.lanes > 1 && is_doubtful(u, p.regions[0].full ? p.regions[0].full : p.regions[0].masked);
     describe(u, k, &p, obstacle);
     build_entry(u, k, &p);
     after(u, "build_entry");
@@ -149,6 +143,52 @@ static void lower(unit *u, kernel *k)
         OWN(split_offsets);
     OWN(halve_longs);
     OWN(widen_masks);
+    return doubtful;
+}
+
+static const char *weigh_up_lanes(unit *u, kernel *k)
+{
+    prepare_for_lanes(u, k);
+    const char *drawback = u->failed ? NULL : find_late_drawback(u, k);
+    if (!drawback || !can_sift_items(u, k))
+        return drawback;
+    OWN(sift_items);
+    return NULL;
+}
+
+/* A drawback then only says which of the two starts in the lead. */
+static void finish_both_forms(unit *u, kernel *k, const char *drawback)
+{
+    scalar_form scalar;
+    begin_scalar_form(u, k, &scalar);
+    if (drawback)
+        prepare_for_lanes(u, k);
+    else
+        drawback = weigh_up_lanes(u, k);
+    u->is_rival = drawback != NULL;
+    scalar.u.is_rival = !drawback;
+    const bool needed = finish_form(u, k, NULL) || drawback;
+    if (needed && !u->failed) {
+        find_totals(&scalar.u, &scalar.k);
+        finish_form(&scalar.u, &scalar.k, drawback ? drawback : "it is the rival");
+    }
+    end_scalar_form(u, &scalar, needed);
+}
+
+static void lower(unit *u, kernel *k)
+{
+    normalize(u, k);
+    LLVM(CANONICAL_FLOW);
+    if (u->variant.lanes != 1)
+        OWN(outline_retry_loops);
+    if (u->failed)
+        return;
+    const char *obstacle = u->variant.lanes == 1 ? "one lane was asked for" : find_obstacle(u, k);
+    const char *drawback = obstacle ? obstacle : find_early_drawback(u, k);
+    if (!obstacle && can_have_two_forms(u, k))
+        finish_both_forms(u, k, drawback);
+    else
+        finish_form(u, k, drawback ? drawback : weigh_up_lanes(u, k));
 }
 
 static LLVMMemoryBufferRef emit_object(unit *u)

@@ -10,6 +10,8 @@
 #define GATHER_COST 6.0
 #define SCATTER_COST 10.0
 #define RECORD_FIELD_COST 0.5
+/* The plain operations that it takes to be sure of making up for an awkward one. */
+#define DOUBT 30.0
 #define MAX_LIGHT_OPERATIONS 5u
 
 static bool is_wide(const unit *u, LLVMTypeRef type, bool in_loop)
@@ -161,4 +163,36 @@ const char *find_late_drawback(unit *u, const kernel *k)
     if (streams_own_stretches(u, s))
         return "each work-item streams through its own stretch of memory";
     return weigh(u, s, on_records) > 0 ? "it does little but copy records" : NULL;
+}
+
+static bool is_in_divergent_loop(const shapes *s, uint32_t node)
+{
+    const flow_node *nodes = s->flow->nodes;
+    for (uint32_t loop = nodes[node].loop; loop != NO_NODE; loop = nodes[nodes[loop].parent].loop)
+        if (s->nodes[loop].divergent_loop)
+            return true;
+    return false;
+}
+
+static bool is_awkward(unit *u, const shapes *s, LLVMValueRef value)
+{
+    if (LLVMIsALoadInst(value) || LLVMIsAStoreInst(value))
+        return !is_regular(u, s, value) && find_permute(u, s, value, usual_lanes(&u->target)) == PERMUTE_NONE;
+    if (opcode_of(value) == LLVMMul || is_division(opcode_of(value)))
+        return LLVMTypeOf(value) == u->i64;
+    return !is_pure(value);
+}
+
+static double on_doubts(unit *u, const shapes *s, LLVMValueRef value, uint32_t node)
+{
+    if (is_awkward(u, s, value))
+        return DOUBT * (LLVMIsALoadInst(value) || LLVMIsAStoreInst(value) ? component_count(accessed_type(value)) : 1);
+    if (LLVMIsAInsertElementInst(value) || LLVMIsAExtractElementInst(value))
+        return 0;
+    return is_in_divergent_loop(s, node) ? 1 : -1;
+}
+
+bool is_doubtful(unit *u, const shapes *s)
+{
+    return weigh(u, s, on_doubts) > 0;
 }

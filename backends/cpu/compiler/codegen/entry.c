@@ -204,7 +204,7 @@ static bool is_steady(const entry *e)
     return !e->k->has_barriers;
 }
 
-static void export_layout(const entry *e)
+static void export_layout(const entry *e, const char *symbol)
 {
     const kernel *k = e->k;
     const region_plan *first = &e->p->regions[0];
@@ -226,7 +226,7 @@ static void export_layout(const entry *e)
         layout.band = (uint16_t)first->band;
     }
     LLVMValueRef bytes = LLVMConstStringInContext2(e->u->context, (const char *)&layout, sizeof layout, true);
-    LLVMValueRef global = export(LLVMAddGlobal(e->u->module, LLVMTypeOf(bytes), KRT_CPU_LAYOUT_SYMBOL));
+    LLVMValueRef global = export(LLVMAddGlobal(e->u->module, LLVMTypeOf(bytes), symbol));
     LLVMSetInitializer(global, bytes);
     LLVMSetGlobalConstant(global, true);
     LLVMSetAlignment(global, alignof(krt_cpu_layout));
@@ -243,11 +243,13 @@ static void free_name(const unit *u, const char *symbol)
 
 void build_entry(unit *u, const kernel *k, const plan *p)
 {
-    free_name(u, KRT_CPU_ENTRY_SYMBOL);
-    free_name(u, KRT_CPU_LAYOUT_SYMBOL);
+    const char *entry_symbol = u->is_rival ? KRT_CPU_RIVAL_ENTRY_SYMBOL : KRT_CPU_ENTRY_SYMBOL;
+    const char *layout_symbol = u->is_rival ? KRT_CPU_RIVAL_LAYOUT_SYMBOL : KRT_CPU_LAYOUT_SYMBOL;
+    free_name(u, entry_symbol);
+    free_name(u, layout_symbol);
     LLVMTypeRef parameters[] = {u->pointer, u->pointer, u->pointer, u->pointer};
     LLVMTypeRef type = LLVMFunctionType(u->nothing, parameters, ENTRY_PARAMETER_COUNT, false);
-    entry e = {u, k, p, export(new_function(u, KRT_CPU_ENTRY_SYMBOL, type)), .region = k->regions.items[0]};
+    entry e = {u, k, p, export(new_function(u, entry_symbol, type)), .region = k->regions.items[0]};
     e.arguments = ARENA_NEW(&u->memory, LLVMValueRef, LLVMCountParams(e.region));
     e.id_type = LLVMTypeOf(LLVMGetParam(e.region, CONTEXT_GLOBAL_ID));
     position_at_start(u, e.function);
@@ -268,7 +270,7 @@ void build_entry(unit *u, const kernel *k, const plan *p)
     if (u->streams)
         LLVMBuildFence(u->builder, LLVMAtomicOrderingSequentiallyConsistent, false, "");
     LLVMBuildRetVoid(u->builder);
-    export_layout(&e);
+    export_layout(&e, layout_symbol);
     FOR_EACH_FUNCTION (function, u->module)
         if (name_starts_with(function, IN_TURN_PREFIX))
             to_be_inlined(u, function);

@@ -29,6 +29,7 @@ typedef struct unit {
     bool wants_short_code;      /* The program is so large that compile time matters most. */
     bool *total_parameters;     /* NULL if the kernel has no totals. */
     bool streams;               /* Some stores go past the cache, and need a fence at the end. */
+    bool is_rival;              /* Another form of the kernel starts in the lead. */
     char *message;
     bool failed;
 } unit;

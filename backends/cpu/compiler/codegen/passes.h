@@ -87,6 +87,7 @@ void guard_divisions(unit *u, kernel *k);
 LLVMValueRef build_safe_divisor(unit *u, LLVMOpcode division, LLVMValueRef divisor);
 /* A division or remainder that never traps. */
 LLVMValueRef build_safe_division(unit *u, LLVMOpcode division, LLVMValueRef dividend, LLVMValueRef divisor);
+void settle_conversions(unit *u, kernel *k);
 void choose_inlining(unit *u, kernel *k);
 void outline_retry_loops(unit *u, kernel *k);
 void expand_block_copies(unit *u, kernel *k);

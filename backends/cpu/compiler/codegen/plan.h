@@ -27,6 +27,8 @@ const char *find_obstacle(unit *u, const kernel *k);
 /* NULL, or why it is faster not to. The first needs the kernel's vector types, and the second flatten_addresses. */
 const char *find_early_drawback(unit *u, const kernel *k);
 const char *find_late_drawback(unit *u, const kernel *k);
+/* Whether a tile with these shapes could lose to work-items in turn, given the wrong data or processor. */
+bool is_doubtful(unit *u, const shapes *s);
 /* For a kernel with a late drawback. */
 bool can_sift_items(unit *u, const kernel *k);
 void sift_items(unit *u, kernel *k);
