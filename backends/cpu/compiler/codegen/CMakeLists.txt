@@ -48,6 +48,7 @@ add_library(krt_codegen STATIC
     target_queries.c
     totals.c
     transpose.c
+    unroll_array_loops.c
     walks.c
     widen_affine.c
     widen_arithmetic.c

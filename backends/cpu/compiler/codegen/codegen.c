@@ -8,6 +8,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#define MAX_UNROLLED_BY_PRAGMA 16384u
+#define MAX_UNROLLED_FOR_ARRAYS 1600u
+
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define HOIST "loop-mssa(loop-rotate,licm<allowspeculation>)"
 #define PROMOTE "function(sroa<modify-cfg>,early-cse,simplifycfg)"
@@ -87,10 +90,15 @@ static void normalize(unit *u, kernel *k)
     LLVM(INLINE_AND_SIMPLIFY);
     if (!can_afford_loop_passes(u))
         return;
+    limit_requested_unrolling(MAX_UNROLLED_BY_PRAGMA);
     LLVM(TIDY_LOOPS);
     /* Unrolling a loop can fix the length of those inside it. With barriers, that makes too many regions. */
-    if (!k->has_barriers && has_private_arrays(k))
-        LLVM(TIDY_LOOPS);
+    if (k->has_barriers || !has_private_arrays(k))
+        return;
+    LLVM("function(" FLOW_PASSES ")");
+    OWN(unroll_array_loops);
+    limit_requested_unrolling(MAX_UNROLLED_FOR_ARRAYS);
+    LLVM(TIDY_LOOPS);
 }
 
 static void prepare_for_lanes(unit *u, kernel *k)

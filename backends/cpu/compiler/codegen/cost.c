@@ -16,7 +16,9 @@
 #define SCALAR_COST 0.35
 #define PERMUTE_COST 12.0
 #define LOOK_AHEAD 160.0
-#define SPILL_COST 3.0
+/* Spills are cheap, since they use the load and store units. */
+#define SPILL_COST 1.2
+#define COST_OF_STAYING_SPILLED 0.05
 #define MASK_REGISTERS 6.0
 #define MASK_SPILL_COST 3.0
 #define TURN_OVERHEAD 3.0
@@ -31,6 +33,7 @@ typedef struct estimator {
     double *latency; /* By value: cycles since the start of its loop's turn, or 0 if it does not wait for the last. */
     double *depth;   /* By value: the same, whether it waits or not. */
     uint32_t *last_use; /* By value. */
+    double *chance;     /* By node: that a turn of its loop runs it. */
 } estimator;
 
 static double larger(double a, double b)
@@ -213,7 +216,28 @@ static double spill_cost(const estimator *e, uint32_t begin, uint32_t end)
         excess_sum += excess > 0 ? excess : 0;
         worst = excess > worst ? excess : worst;
     }
-    return worst * SPILL_COST + excess_sum / 8;
+    return worst * SPILL_COST + excess_sum * COST_OF_STAYING_SPILLED;
+}
+
+/* A tile runs one side of an if-else that is the same for all its work-items, and both sides of any other. */
+static void find_chances(const estimator *e)
+{
+    const flow *f = e->s->flow;
+    for (uint32_t node = 0; node < f->node_count; node++) {
+        const flow_node *at = &f->nodes[node];
+        if (node == 0 || at->loop == node) {
+            e->chance[node] = 1;
+            continue;
+        }
+        const flow_node *parent = &f->nodes[at->parent];
+        const uint32_t first = parent->successors[0], second = parent->successors[1];
+        const bool is_side = parent->successor_count == 2 && (node == first || node == second) &&
+                             f->nodes[first].block && f->nodes[second].block &&
+                             f->nodes[first].loop == f->nodes[second].loop &&
+                             has_one_use(LLVMBasicBlockAsValue(f->nodes[first].block)) &&
+                             has_one_use(LLVMBasicBlockAsValue(f->nodes[second].block));
+        e->chance[node] = e->chance[at->parent] * (is_side && !e->s->nodes[at->parent].divergent_branch ? 0.5 : 1);
+    }
 }
 
 /* One turn of the loop that `first` heads, or the whole function for node 0. */
@@ -234,7 +258,7 @@ static double turn_cost(const estimator *e, uint32_t first)
             continue;
         }
         for (uint32_t value = f->nodes[node].first_value; value < f->nodes[node + 1].first_value; value++) {
-            own += instruction_cost(e, value, node);
+            own += e->chance[node] * instruction_cost(e, value, node);
             follow_chains(e, value, node, first);
             if (LLVMIsACmpInst(f->values[value]) && e->s->values[value].kind == SHAPE_VARYING)
                 masks_per_vector =
@@ -266,8 +290,10 @@ double estimate_cost(unit *u, const shapes *s, tile size)
                          size.lanes < usual_lanes(&u->target) && packed_vector_bytes(u, s),
                          ARENA_NEW(&u->memory, double, f->value_count),
                          ARENA_NEW(&u->memory, double, f->value_count),
-                         ARENA_NEW(&u->memory, uint32_t, f->value_count)};
+                         ARENA_NEW(&u->memory, uint32_t, f->value_count),
+                         ARENA_NEW(&u->memory, double, f->node_count)};
     for (uint32_t value = f->nodes[0].first_value; value < f->value_count; value++)
         note_uses(&e, value);
+    find_chances(&e);
     return turn_cost(&e, 0);
 }

@@ -32,16 +32,23 @@ static bool is_free(LLVMValueRef instruction)
     return LLVMIsAPHINode(instruction) || LLVMIsAGetElementPtrInst(instruction) || LLVMIsATerminatorInst(instruction);
 }
 
-/* Sums the weights of the instructions that differ between work-items, each as often as it is expected to run. */
-static double weigh(unit *u, const shapes *s, double (*weight)(unit *, const shapes *, LLVMValueRef, uint32_t node))
+typedef double weight_function(unit *u, const shapes *s, LLVMValueRef value, uint32_t node);
+
+/* Sums the weights of the instructions of that shape or a looser one, each as often as it is expected to run. */
+static double weigh_from(shape_kind least, unit *u, const shapes *s, weight_function *weight)
 {
     const flow *f = s->flow;
     double sum = 0;
     for (uint32_t node = 0; node < f->node_count; node++)
         for (uint32_t i = f->nodes[node].first_value; i < f->nodes[node + 1].first_value; i++)
-            if (s->values[i].kind == SHAPE_VARYING && !is_free(f->values[i]))
+            if (s->values[i].kind >= least && !is_free(f->values[i]))
                 sum += expected_runs(f, node) * weight(u, s, f->values[i], node);
     return sum;
+}
+
+static double weigh(unit *u, const shapes *s, weight_function *weight)
+{
+    return weigh_from(SHAPE_VARYING, u, s, weight);
 }
 
 static double on_wide_vectors(unit *u, const shapes *s, LLVMValueRef value, uint32_t node)
@@ -194,5 +201,5 @@ static double on_doubts(unit *u, const shapes *s, LLVMValueRef value, uint32_t n
 
 bool is_doubtful(unit *u, const shapes *s)
 {
-    return weigh(u, s, on_doubts) > 0;
+    return weigh_from(SHAPE_LIKELY, u, s, on_doubts) > 0;
 }

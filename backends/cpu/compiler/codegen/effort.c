@@ -1,6 +1,7 @@
 #include "effort.h"
 
 #include <llvm-c/Support.h>
+#include <stdio.h>
 
 /* At each of these sizes, the step takes up to a second. */
 #define MAX_BLOCKS_FOR_LOOP_PASSES 400u
@@ -21,6 +22,13 @@ static uint32_t largest_function(const unit *u, uint32_t (*size)(LLVMValueRef fu
 bool can_afford_loop_passes(const unit *u)
 {
     return largest_function(u, LLVMCountBasicBlocks) <= MAX_BLOCKS_FOR_LOOP_PASSES;
+}
+
+void limit_requested_unrolling(uint32_t instructions)
+{
+    char option[48];
+    (void)snprintf(option, sizeof option, "-pragma-unroll-threshold=%u", instructions);
+    LLVMParseCommandLineOptions(2, (const char *[]){"krt", option}, NULL);
 }
 
 void spare_huge_functions(unit *u)

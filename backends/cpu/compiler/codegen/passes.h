@@ -89,6 +89,7 @@ LLVMValueRef build_safe_divisor(unit *u, LLVMOpcode division, LLVMValueRef divis
 LLVMValueRef build_safe_division(unit *u, LLVMOpcode division, LLVMValueRef dividend, LLVMValueRef divisor);
 void settle_conversions(unit *u, kernel *k);
 void choose_inlining(unit *u, kernel *k);
+void unroll_array_loops(unit *u, kernel *k);
 void outline_retry_loops(unit *u, kernel *k);
 void expand_block_copies(unit *u, kernel *k);
 void flatten_addresses(unit *u, kernel *k);

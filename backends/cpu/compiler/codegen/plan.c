@@ -1,5 +1,6 @@
 #include "plan.h"
 
+#include "addresses.h"
 #include "components.h"
 #include "families.h"
 
@@ -123,10 +124,23 @@ static bool crosses_rows(const planner *p, const flow *f, const plan *whole)
     const shapes *s = analyze_tile(p->u, f, whole->axes, (tile){whole->lanes, 1, 2}, ASSUME_NOTHING);
     for (uint32_t i = f->nodes[0].first_value; i < f->value_count; i++) {
         LLVMValueRef address = address_of(f->values[i]);
-        if (address && space_of(address) == SPACE_GLOBAL && shape_of(s, address).kind == SHAPE_VARYING &&
+        if (address && space_of(address) == SPACE_GLOBAL &&
+            (shape_of(s, address).kind == SHAPE_VARYING || magnitude(shape_of(s, address).stride) > LINE_BYTES) &&
             shape_of(s, address).rows != ROWS_SAME &&
             find_permute(p->u, s, f->values[i], whole->lanes) != PERMUTE_TABLE &&
             find_permute(p->u, s, f->values[i], whole->lanes) != PERMUTE_NEARBY)
+            return true;
+    }
+    return false;
+}
+
+/* A loop loads vectors that every row needs, as in a matrix product, or gathers from around some place. */
+static bool rows_share_loads(const flow *f, const region_plan *region)
+{
+    for (uint32_t i = f->nodes[0].first_value; region->full && i < f->value_count; i++) {
+        const shape found = region->full->values[i];
+        if (LLVMIsALoadInst(f->values[i]) && loop_around(f, f->values[i]) != NO_NODE && !is_uniform(found) &&
+            (found.rows == ROWS_SAME || shape_of(region->full, address_of(f->values[i])).kind == SHAPE_VARYING))
             return true;
     }
     return false;
@@ -145,7 +159,7 @@ static void complete_region(const planner *p, const flow *f, const plan *whole, 
             region->full = NULL;
     }
     const bool shares_cache = !p->k->uses_group && is_long(p, whole->axes[1]) &&
-                              ((size.rows > 1 && has_loop(f)) || crosses_rows(p, f, whole));
+                              ((size.rows > 1 && rows_share_loads(f, region)) || crosses_rows(p, f, whole));
     region->band = shares_cache ? ROWS_PER_BAND : size.rows;
 }
 

@@ -2,15 +2,18 @@
 #include "passes.h"
 #include "widener.h"
 
-/* AVX2 converts only to signed integers. Adding 2^52 leaves the number in the low bits of the double. */
+/* The first estimate of a 64-bit quotient goes without so many low bits, where it has to fit a double's. */
+#define COARSE_BITS 16
+
+/* AVX2 converts only to signed words. Adding 2^52 leaves the number in the low bits of the double. */
 static LLVMValueRef low_bits_of_integer_part(unit *u, LLVMValueRef reals, LLVMTypeRef integers)
 {
     LLVMTypeRef type = LLVMTypeOf(reals);
     const uint32_t lanes = LLVMGetVectorSize(type);
     reals = build_intrinsic(u, "llvm.trunc", (LLVMTypeRef[]){type, NULL}, &reals, 1);
     reals = LLVMBuildFAdd(u->builder, reals, build_splat(u, LLVMConstReal(element_type(type), 0x1p52), lanes), "");
-    return LLVMBuildTrunc(u->builder, LLVMBuildBitCast(u->builder, reals, LLVMVectorType(u->i64, lanes), ""), integers,
-                          "");
+    return LLVMBuildTruncOrBitCast(u->builder, LLVMBuildBitCast(u->builder, reals, LLVMVectorType(u->i64, lanes), ""),
+                                   integers, "");
 }
 
 /* A double holds any 32-bit quotient with room to spare, and no CPU divides integers in vectors. */
@@ -39,9 +42,24 @@ static LLVMValueRef divide_through_doubles(const piece *p, uint32_t component, b
                          vector_type(p->w, LLVMTypeOf(p->instruction), component), "");
 }
 
+static LLVMValueRef estimate_quotient(const piece *p, LLVMValueRef dividend, LLVMValueRef reciprocal, bool is_first)
+{
+    unit *u = p->w->u;
+    LLVMBuilderRef b = u->builder;
+    LLVMTypeRef longs = LLVMTypeOf(dividend), reals = LLVMTypeOf(reciprocal);
+    const int64_t dropped = is_first && !u->target.converts_longs ? COARSE_BITS : 0;
+    reciprocal = LLVMBuildFMul(b, reciprocal, LLVMConstReal(reals, 1.0 / (1 << dropped)), "");
+    LLVMValueRef estimate = LLVMBuildFMul(b, LLVMBuildUIToFP(b, dividend, reals, ""), reciprocal, "");
+    if (u->target.converts_longs)
+        return LLVMBuildFPToUI(b, estimate, longs, "");
+    estimate = low_bits_of_integer_part(u, estimate, longs);
+    return is_first ? LLVMBuildShl(b, estimate, integer(longs, dropped), "")
+                    : LLVMBuildAnd(b, estimate, integer(longs, UINT32_MAX), "");
+}
+
 /*
- * Each estimate errs downward by under 2^-48 of itself. The first leaves a remainder that a double holds well enough,
- * and the second leaves less than two divisors.
+ * Each estimate errs downward by under 2^-48 of itself, and by any bits that it drops. The first leaves a remainder
+ * that a double holds well enough, and the second leaves less than two divisors.
  */
 static LLVMValueRef divide_unsigned_longs(const piece *p, LLVMValueRef dividend, LLVMValueRef divisor, bool remainder)
 {
@@ -52,8 +70,7 @@ static LLVMValueRef divide_unsigned_longs(const piece *p, LLVMValueRef dividend,
     LLVMValueRef reciprocal = LLVMBuildFDiv(b, almost_one, LLVMBuildUIToFP(b, divisor, reals, ""), "");
     LLVMValueRef quotient = LLVMConstNull(longs);
     for (uint32_t round = 0; round < 2; round++) {
-        LLVMValueRef estimate =
-            LLVMBuildFPToUI(b, LLVMBuildFMul(b, LLVMBuildUIToFP(b, dividend, reals, ""), reciprocal, ""), longs, "");
+        LLVMValueRef estimate = estimate_quotient(p, dividend, reciprocal, round == 0);
         dividend = LLVMBuildSub(b, dividend, LLVMBuildMul(b, estimate, divisor, ""), "");
         quotient = LLVMBuildAdd(b, quotient, estimate, "");
     }
@@ -89,7 +106,7 @@ LLVMValueRef widen_division(const piece *p, uint32_t component)
     int64_t constant = 0;
     const bool by_shifts =
         constant_value(LLVMGetOperand(p->instruction, 1), &constant) && is_zero_or_power_of_two(magnitude(constant));
-    if (element_type(LLVMTypeOf(divisor)) == u->i64 && u->target.converts_longs && !by_shifts)
+    if (element_type(LLVMTypeOf(divisor)) == u->i64 && u->target.has_permutes && !by_shifts)
         return divide_longs(p, dividend, divisor);
     if (LLVMIsAConstant(divisor) || LLVMGetIntTypeWidth(element_type(LLVMTypeOf(divisor))) > 32)
         return build_safe_division(u, opcode, dividend, divisor);

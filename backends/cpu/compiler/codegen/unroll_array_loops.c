@@ -1,0 +1,75 @@
+/*
+ * unroll_array_loops.c: have LLVM unroll longer loops than it would, if their counters index a private array.
+ *
+ * Compilers for GPUs do, and kernels count on it: an array whose indices are all constant lives in registers.
+ *
+ * Needs: FLOW_PASSES.
+ */
+#include "addresses.h"
+#include "passes.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <string.h>
+
+#define MAX_INDEX_DEPTH 8u
+#define MAX_ARRAY_BYTES 512u
+#define MAX_LOOPS 12u
+
+static void ask_to_unroll(unit *u, LLVMValueRef back_edge)
+{
+    static const char request[] = "llvm.loop.unroll.full";
+    const uint32_t kind = LLVMGetMDKindIDInContext(u->context, "llvm.loop", strlen("llvm.loop"));
+    if (LLVMGetMetadata(back_edge, kind))
+        return;
+    LLVMMetadataRef name = LLVMMDStringInContext2(u->context, request, strlen(request));
+    LLVMMetadataRef items[] = {LLVMTemporaryMDNode(u->context, NULL, 0), LLVMMDNodeInContext2(u->context, &name, 1)};
+    LLVMMetadataRef loop = LLVMMDNodeInContext2(u->context, items, COUNT_OF(items));
+    LLVMMetadataReplaceAllUsesWith(items[0], loop);
+    LLVMSetMetadata(back_edge, kind, LLVMMetadataAsValue(u->context, loop));
+}
+
+/* Returns false if the value depends on more than constants and loop counters. */
+static bool collect_counters(unit *u, const flow *f, LLVMValueRef value, uint32_t depth, pointer_list *counters)
+{
+    if (LLVMIsAConstant(value) || LLVMIsAAllocaInst(value))
+        return true;
+    if (!LLVMIsAInstruction(value) || depth == MAX_INDEX_DEPTH)
+        return false;
+    if (LLVMIsAPHINode(value)) {
+        const uint32_t node = node_index(f, LLVMGetInstructionParent(value));
+        list_push(&u->memory, counters, value);
+        return f->nodes[node].loop == node && advance_per_turn(u, f, value, node).kind == ADVANCE_FIXED;
+    }
+    const bool reads_table = LLVMIsALoadInst(value) && space_of(address_of(value)) == SPACE_CONSTANT;
+    for (uint32_t i = 0; i < operand_count(value); i++)
+        if (!(is_pure(value) || reads_table) || !collect_counters(u, f, LLVMGetOperand(value, i), depth + 1, counters))
+            return false;
+    return true;
+}
+
+void unroll_array_loops(unit *u, kernel *k)
+{
+    const flow *f = analyze_flow(u, k->function);
+    uint32_t loops = 0;
+    for (uint32_t node = 0; node < f->node_count; node++)
+        loops += f->nodes[node].loop == node;
+    if (loops > MAX_LOOPS)
+        return;
+    pointer_map stays_in_memory = {};
+    pointer_list *counters = ARENA_NEW(&u->memory, pointer_list, f->value_count);
+    for (uint32_t i = 0; i < f->value_count; i++) {
+        LLVMValueRef array = address_of(f->values[i]) ? root_of(u, address_of(f->values[i])) : NULL;
+        if (array && LLVMIsAAllocaInst(array) &&
+            (size_of(u, LLVMGetAllocatedType(array)) > MAX_ARRAY_BYTES ||
+             !collect_counters(u, f, address_of(f->values[i]), 0, &counters[value_index(f, array)])))
+            map_put(&u->memory, &stays_in_memory, array, array);
+    }
+    for (uint32_t i = 0; i < f->value_count; i++) {
+        for (uint32_t c = 0; c < counters[i].count && !map_get(&stays_in_memory, f->values[i]); c++) {
+            LLVMValueRef phi = counters[i].items[c];
+            const uint32_t header = node_index(f, LLVMGetInstructionParent(phi));
+            const uint32_t back = node_index(f, LLVMGetIncomingBlock(phi, 1)) >= header;
+            ask_to_unroll(u, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, back)));
+        }
+    }
+}
