@@ -19,6 +19,16 @@ static krt_arg scalar(const launch_argument *argument)
     }
 }
 
+/* Launch words have no structs, so numbers of any type stand for a whole number of them. */
+static krt_arg array(const launch_argument *argument, const krt_param *param)
+{
+    if (param && param->type == KRT_TYPE_STRUCT && param->bytes && argument->bytes % param->bytes == 0)
+        return krt_typed_array(KRT_ARG_ARRAY, KRT_TYPE_STRUCT, param->bytes, argument->data,
+                               argument->bytes / param->bytes);
+    return krt_typed_array(KRT_ARG_ARRAY, krt_types[argument->type], launch_type_bytes(argument->type), argument->data,
+                           argument->count);
+}
+
 void bound_to_arrays(bound_launch *self, const launch *from, krt_kernel *kernel)
 {
     *self = (bound_launch){.launch = from, .kernel = kernel, .range.dimensions = from->dimensions};
@@ -26,12 +36,12 @@ void bound_to_arrays(bound_launch *self, const launch *from, krt_kernel *kernel)
         self->range.global[axis] = from->global[axis];
         self->range.local[axis] = from->local[axis];
     }
+    const krt_signature *signature = krt_kernel_signature(kernel);
     for (size_t i = 0; i < from->argument_count; i++) {
         const launch_argument *argument = &from->arguments[i];
         /* An output is no krt_out: a kernel may add to its zeros, or leave some. */
         if (launch_is_array(argument))
-            self->args[i] = krt_typed_array(KRT_ARG_ARRAY, krt_types[argument->type], launch_type_bytes(argument->type),
-                                            argument->data, argument->count);
+            self->args[i] = array(argument, i < signature->param_count ? &signature->params[i] : NULL);
         else
             self->args[i] = argument->role == LAUNCH_LOCAL ? krt_local(argument->bytes) : scalar(argument);
     }

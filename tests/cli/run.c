@@ -21,6 +21,14 @@ static void the_launch_comes_from_the_file_or_the_command_line(void **state)
                     "checksum  15 ", "(median of 3)");
 }
 
+static void numbers_serve_a_whole_number_of_structs(void **)
+{
+    scratch_file("k.cl", "typedef struct { int a, b; } pair;\n"
+                         "kernel void k(global pair *out) { out[get_global_id(0)] = (pair){1, 2}; }");
+    assert_contains(krt(0, "run", "k.cl", "2", "auto", "out:i32[4]").output, "checksum  16 ");
+    assert_contains(krt(1, "run", "k.cl", "2", "auto", "out:i32[5]").errors, "struct (8 bytes)");
+}
+
 static void mistakes_are_named(void **state)
 {
     (void)state;
@@ -157,6 +165,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_launch_comes_from_the_file_or_the_command_line),
+        cmocka_unit_test(numbers_serve_a_whole_number_of_structs),
         cmocka_unit_test(mistakes_are_named),
         cmocka_unit_test(build_options_reach_the_kernel_as_typed),
         cmocka_unit_test(one_of_several_kernels_is_chosen_by_name),
