@@ -13,5 +13,9 @@ kernel void row_loads(PARAMETERS)
     for (int k = item % 7; k < n - 2; k += 3)
         if (bytes[k] + item & 1)
             FOLD(vload3(0, ints + start + k).z + records[start + k].pair[1]);
+    for (uint k = 0; k + 4 <= bytes[item] % n; k += 4)
+        FOLD(p[-1] + (bytes + start)[k] + (bytes + start)[k + 1] * (bytes + start)[k + 2] - (bytes + start)[k + 3]);
+    for (int k = 0, behind = 2; k < n; behind = k, k += 3)
+        FOLD(ints[start + behind]);
     results[item] = hash;
 }

@@ -55,6 +55,7 @@ add_library(krt_codegen STATIC
     widen_atomics.c
     widen_cache.c
     widen_calls.c
+    widen_clamps.c
     widen_function.c
     widen_gaps.c
     widen_gather.c

@@ -148,13 +148,28 @@ static advance increment(const loop_view *l, LLVMValueRef phi, LLVMValueRef next
 
 static advance follow(const loop_view *l, LLVMValueRef value, uint32_t depth);
 
+/* In for (i = 0; i + 4 <= n; i += 4), LLVM counts i + 4, and i is what that was a turn before. */
+static advance lagging_increment(const loop_view *l, LLVMValueRef phi, uint32_t back)
+{
+    LLVMValueRef ahead = LLVMGetIncomingValue(phi, back);
+    int64_t first = 0, second = 0;
+    if (!LLVMIsAPHINode(ahead) || LLVMGetInstructionParent(ahead) != LLVMGetInstructionParent(phi))
+        return increment(l, phi, ahead);
+    const uint32_t own_back = incoming_edge(ahead, LLVMGetIncomingBlock(phi, back));
+    const advance moves = increment(l, ahead, LLVMGetIncomingValue(ahead, own_back));
+    const bool in_step = constant_value(LLVMGetIncomingValue(phi, 1 - back), &first) &&
+                         constant_value(LLVMGetIncomingValue(ahead, 1 - own_back), &second) &&
+                         (uint64_t)second - (uint64_t)first == (uint64_t)moves.step;
+    return ahead == phi || (moves.kind == ADVANCE_FIXED && in_step) ? moves : unknown;
+}
+
 static advance follow_phi(const loop_view *l, LLVMValueRef phi, uint32_t depth)
 {
     const uint32_t node = node_index(l->f, LLVMGetInstructionParent(phi));
     if (l->f->nodes[node].loop != node || LLVMCountIncoming(phi) != 2)
         return unknown;
     const uint32_t back = node_index(l->f, LLVMGetIncomingBlock(phi, 1)) >= node;
-    const advance own = increment(&(loop_view){l->u, l->f, node, false}, phi, LLVMGetIncomingValue(phi, back));
+    const advance own = lagging_increment(&(loop_view){l->u, l->f, node, false}, phi, back);
     if (node == l->header)
         return own;
     return own.kind == ADVANCE_FIXED ? follow(l, LLVMGetIncomingValue(phi, 1 - back), depth + 1) : unknown;

@@ -27,7 +27,7 @@
 #define TIDY_REGIONS                                                                                                   \
     "function(sroa<preserve-cfg>,early-cse<memssa>,instsimplify,adce,simplifycfg,loop-mssa(licm<allowspeculation>)"    \
     "," FLOW_PASSES ")"
-#define TIDY_VECTORS "globaldce,function(mem2reg,early-cse,adce),always-inline"
+#define TIDY_VECTORS "globaldce,function(mem2reg,adce,early-cse,adce),always-inline"
 #define POLISH                                                                                                         \
     "globaldce,function(sroa<modify-cfg>,early-cse," COMBINE                                                           \
     ",simplifycfg,loop-mssa(licm<allowspeculation>),early-cse,sink,adce)"

@@ -79,6 +79,16 @@ static LLVMValueRef narrow(unit *u, LLVMValueRef index, uint32_t depth)
     return LLVMBuildBinOp(u->builder, adds ? LLVMAdd : opcode, left, right, "");
 }
 
+/* Moves a sum's constant into `*constant`, so that neighbouring addresses differ in their last addition alone. */
+static LLVMValueRef without_constant(LLVMValueRef term, int64_t factor, int64_t *constant)
+{
+    int64_t added = 0;
+    if (!is_addition(term) || !constant_value(LLVMGetOperand(term, 1), &added) || added != (int8_t)added)
+        return term;
+    *constant += added * (int32_t)factor;
+    return LLVMGetOperand(term, 0);
+}
+
 static LLVMValueRef unextended(LLVMValueRef index)
 {
     return opcode_of(index) == LLVMSExt || opcode_of(index) == LLVMZExt ? LLVMGetOperand(index, 0) : index;
@@ -118,13 +128,18 @@ static LLVMValueRef recompose(unit *u, const address_sum *sum)
     const int64_t scale = (int64_t)(bits & (~bits + 1));
 
     LLVMValueRef index = hoisted ? NULL : integer(type, (int64_t)sum->constant / scale);
+    int64_t constant = 0;
     for (uint32_t i = sum->count; i-- > 0;) {
         LLVMValueRef term =
             compact ? narrow(u, sum->terms[i], 0) : LLVMBuildIntCast2(u->builder, sum->terms[i], type, true, "");
+        if (compact && sum->count > 1)
+            term = without_constant(term, (int64_t)sum->scales[i] / scale, &constant);
         if ((int64_t)sum->scales[i] != scale)
             term = LLVMBuildMul(u->builder, term, integer(type, (int64_t)sum->scales[i] / scale), "");
         index = index ? LLVMBuildAdd(u->builder, index, term, "") : term;
     }
+    if (constant)
+        index = LLVMBuildAdd(u->builder, index, integer(type, constant), "");
     LLVMValueRef base = build_byte_offset(u, sum->root, integer(u->i64, hoisted ? (int64_t)sum->constant : 0));
     return index ? LLVMBuildGEP2(u->builder, LLVMIntTypeInContext(u->context, 8 * (uint32_t)scale), base, &index, 1, "")
                  : base;

@@ -50,7 +50,10 @@ void take_elements(const widener *w, LLVMValueRef load, uint32_t row, uint32_t p
         words =
             LLVMBuildTrunc(b, words, LLVMVectorType(LLVMIntTypeInContext(w->u->context, 8 * bytes), w->size.lanes), "");
     }
-    *results_of(w, load, row, part) = LLVMBuildBitCast(b, words, vector_type(w, LLVMTypeOf(load), 0), "");
+    const uint32_t count = component_count(LLVMTypeOf(load));
+    words = LLVMBuildBitCast(b, words, LLVMVectorType(element_type(LLVMTypeOf(load)), w->size.lanes * count), "");
+    for (uint32_t c = 0; c < count; c++)
+        results_of(w, load, row, part)[c] = pick_component(w->u, words, w->size.lanes, count, c);
 }
 
 LLVMValueRef byte_offsets(const widener *w, LLVMValueRef address, LLVMValueRef index, uint32_t row, uint32_t part)

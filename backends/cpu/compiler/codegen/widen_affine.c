@@ -45,6 +45,23 @@ static LLVMValueRef operand_at(const widener *w, LLVMValueRef instruction, uint3
     return scalar_at(w, LLVMGetOperand(instruction, index), row, integer(w->u->i32, lane));
 }
 
+static bool is_pair_load(const unit *u, LLVMValueRef instruction)
+{
+    LLVMTypeRef type = LLVMTypeOf(instruction);
+    return LLVMIsALoadInst(instruction) && !LLVMGetVolatile(instruction) && has_kind(type, LLVMVectorTypeKind) &&
+           component_count(type) == 2 && size_of(u, element_type(type)) == sizeof(float);
+}
+
+/* Each half of a float2 can then be spread over the lanes as it is loaded, which takes no shuffle. */
+static LLVMValueRef load_pair(unit *u, LLVMTypeRef type, LLVMValueRef address)
+{
+    LLVMValueRef halves[2];
+    for (int64_t i = 0; i < 2; i++)
+        halves[i] = build_load(u, element_type(type),
+                               build_byte_offset(u, address, integer(u->i64, i * (int64_t)sizeof(float))), 1);
+    return assemble_components(u, type, halves);
+}
+
 /* `speculative`: the work-item might not have run this instruction. */
 static LLVMValueRef compute_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t lane,
                                  bool speculative)
@@ -58,6 +75,8 @@ static LLVMValueRef compute_lane(const widener *w, LLVMValueRef instruction, uin
         return opcode == LLVMOr ? LLVMBuildAdd(u->builder, left, right, "")
                                 : build_safe_division(u, opcode, left, right);
     }
+    if (is_pair_load(u, instruction))
+        return load_pair(u, LLVMTypeOf(instruction), operand_at(w, instruction, 0, row, lane));
     LLVMValueRef copy = LLVMInstructionClone(instruction);
     for (uint32_t i = 0; i < operand_count(instruction); i++)
         LLVMSetOperand(copy, i, operand_at(w, instruction, i, row, lane));
@@ -79,6 +98,20 @@ static LLVMValueRef compare_lane(const widener *w, LLVMIntPredicate predicate, L
                          operand_at(w, comparison, 1, row, lane), "");
 }
 
+/* For a rising dividend. The first lane's remainder comes with its quotient, and saves dividing for the last lane. */
+static LLVMValueRef keeps_quotient(const widener *w, LLVMValueRef division, uint32_t row, bool is_signed)
+{
+    LLVMBuilderRef b = w->u->builder;
+    LLVMValueRef first = operand_at(w, division, 0, row, 0), divisor = operand_at(w, division, 1, row, 0);
+    LLVMValueRef remainder = build_safe_division(w->u, is_signed ? LLVMSRem : LLVMURem, first, divisor);
+    LLVMValueRef rise = LLVMBuildSub(b, operand_at(w, division, 0, row, w->s->span - 1), first, "");
+    LLVMValueRef fits = LLVMBuildICmp(b, LLVMIntULT, rise, LLVMBuildSub(b, divisor, remainder, ""), "");
+    if (!is_signed)
+        return fits;
+    return both(w, fits,
+                LLVMBuildICmp(b, LLVMIntSGE, LLVMBuildOr(b, first, divisor, ""), integer(LLVMTypeOf(first), 0), ""));
+}
+
 static LLVMValueRef test_ends(const widener *w, LLVMValueRef instruction, uint32_t row, stride_rule rule,
                               LLVMValueRef first)
 {
@@ -93,6 +126,9 @@ static LLVMValueRef test_ends(const widener *w, LLVMValueRef instruction, uint32
                                        operand_at(w, instruction, i, row, stride > 0 ? 0 : last),
                                        operand_at(w, instruction, i, row, stride > 0 ? last : 0), ""));
     }
+    if (is_division(opcode_of(instruction)) && !LLVMIsAConstant(LLVMGetOperand(instruction, 1)) &&
+        shape_of(w->s, LLVMGetOperand(instruction, 0)).stride > 0)
+        return both(w, holds, keeps_quotient(w, instruction, row, rule.is_signed));
     const bool is_equality = opcode_of(instruction) == LLVMICmp && LLVMGetICmpPredicate(instruction) <= LLVMIntNE;
     if (is_equality) {
         /* Unequal at both ends could still be equal in between. */

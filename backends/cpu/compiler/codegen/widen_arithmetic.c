@@ -87,6 +87,11 @@ static LLVMValueRef compute_elementwise(const piece *p, uint32_t c)
     /* A select of vectors may have one condition for all components. */
     for (uint32_t i = 0; i < elementwise_operands(p->instruction); i++)
         operands[i] = operand(p, i, operand_components(p, i) > 1 ? c : 0);
+    /* Intel's processors shift by a vector of counts in half the steps that one count takes. */
+    const LLVMOpcode opcode = opcode_of(p->instruction);
+    if ((opcode == LLVMShl || opcode == LLVMLShr || opcode == LLVMAShr) && p->w->u->target.has_permutes &&
+        is_uniform(shape_of(p->w->s, LLVMGetOperand(p->instruction, 1))))
+        operands[1] = as_one_step(p->w->u, operands[1]);
     return build_elementwise(p->w->u, p->instruction, operands);
 }
 

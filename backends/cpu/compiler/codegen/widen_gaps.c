@@ -83,7 +83,12 @@ static void store_around_gaps(const widener *w, LLVMValueRef store, LLVMValueRef
 void widen_broken_access(const widener *w, LLVMValueRef access, uint32_t row)
 {
     if (!may_leave_gaps(w, access)) {
-        widen_irregular_access(w, access, row, true);
+        for (uint32_t part = 0; part < w->size.parts; part++) {
+            if (may_be_clamped(w, access))
+                load_clamped(&(piece){w, access, row, part});
+            else
+                widen_irregular_part(w, access, row, part, true);
+        }
         return;
     }
     unit *u = w->u;

@@ -11,6 +11,7 @@
 #define SMALLEST_PAGE_BYTES 4096
 #define MAX_LOAD_SPREAD 8
 #define MAX_STORE_SPREAD 4
+#define MAX_PIECE_BYTES 16u
 #define MAX_WINDOW (MAX_LANES * MAX_COMPONENTS)
 
 typedef struct window {
@@ -97,14 +98,37 @@ static bool is_packed(const window *v)
            shape_of(v->w->s, address_of(v->access)).kind == SHAPE_AFFINE;
 }
 
+/* LLVM would load an odd length bit by bit, so this takes whole pieces, of which the last overlaps the one before. */
+static LLVMValueRef load_without_last_gap(const window *v, LLVMValueRef address)
+{
+    unit *u = v->w->u;
+    const uint32_t readable = length(v) - v->spread + v->components;
+    uint32_t piece = MAX_PIECE_BYTES / v->element_bytes;
+    while (piece > readable)
+        piece /= 2;
+    const uint32_t count = (readable + piece - 1) / piece, overlap = count * piece - readable;
+    LLVMValueRef *pieces = ARENA_NEW(&u->memory, LLVMValueRef, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const int64_t first = i * piece - (i + 1 == count ? overlap : 0);
+        pieces[i] = build_load(u, LLVMVectorType(v->element, piece),
+                               build_byte_offset(u, address, integer(u->i64, first * v->element_bytes)), 1);
+    }
+    int32_t picks[MAX_WINDOW];
+    for (uint32_t i = 0; i < length(v); i++)
+        picks[i] = i >= readable ? -1 : (int32_t)(i + (i / piece + 1 == count ? overlap : 0));
+    return build_shuffle(u, build_concatenation(u, pieces, count), NULL, picks, length(v));
+}
+
 static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask, LLVMValueRef *results)
 {
     unit *u = v->w->u;
     LLVMValueRef loaded = NULL;
     if (mask || (v->spread > v->components && v->element_bytes >= u->target.min_masked_bytes)) {
         loaded = build_masked_load(u, LLVMVectorType(v->element, length(v)), address, spread_mask(v, mask));
+    } else if (v->spread > v->components) {
+        loaded = load_without_last_gap(v, address);
     } else {
-        loaded = build_load(u, LLVMVectorType(v->element, length(v) - v->spread + v->components), address, 1);
+        loaded = build_load(u, LLVMVectorType(v->element, length(v)), address, 1);
     }
     if (is_packed(v))
         note_packed_load(v->w, v->access, v->row, v->part, loaded);
@@ -308,6 +332,8 @@ void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
     result_merge either = begin_either(w, holds, access, row, 0, w->size.parts);
     access_regularly(w, access, row, address.stride);
     begin_other(w, &either);
+    const pointer_list hidden = recompute_vectors(w, address_of(access), row);
     widen_unlikely_access(w, access, row);
+    restore_vectors(&hidden);
     end_either(w, &either);
 }

@@ -7,7 +7,7 @@
 #include "passes.h"
 #include "permutes.h"
 
-#define MAX_SEARCH_DEPTH 12u
+#define MAX_SEARCH_DEPTH 24u
 
 static bool follows_ids(const shapes *s, LLVMValueRef value, uint32_t depth, uint32_t *budget)
 {
@@ -43,6 +43,17 @@ static LLVMValueRef find_partner(const shapes *s, LLVMValueRef index)
     return shape_of(s, moving).kind == SHAPE_AFFINE && shape_of(s, moving).stride == 1 ? index : NULL;
 }
 
+/* An aligned number, or a vector that fills the word, such as a uchar4. */
+static bool fits_word(const unit *u, LLVMValueRef access)
+{
+    LLVMTypeRef type = accessed_type(access);
+    if (!has_plain_elements(u, type))
+        return false;
+    if (type == element_type(type))
+        return size_of(u, type) <= WORD_BYTES && LLVMGetAlignment(access) >= size_of(u, type);
+    return component_count(type) > 1 && size_of(u, element_type(type)) * component_count(type) == WORD_BYTES;
+}
+
 permute_kind find_permute(unit *u, const shapes *s, LLVMValueRef access, uint32_t lanes)
 {
     LLVMValueRef address = address_of(access);
@@ -50,13 +61,11 @@ permute_kind find_permute(unit *u, const shapes *s, LLVMValueRef access, uint32_
     if (lanes == u->target.vector_bytes && is_byte_table(u, s, access))
         return PERMUTE_TABLE;
     if (!u->target.has_permutes || u->wants_short_code || lanes * WORD_BYTES != u->target.vector_bytes ||
-        !has_uniform_base(s, address) || LLVMTypeOf(LLVMGetOperand(address, 1)) != u->i32 ||
-        !has_plain_elements(u, type) || type != element_type(type) || size_of(u, type) > WORD_BYTES ||
-        LLVMGetAlignment(access) < size_of(u, type) || scale_of(u, address) % size_of(u, type) ||
-        LLVMGetVolatile(access))
+        !has_uniform_base(s, address) || LLVMTypeOf(LLVMGetOperand(address, 1)) != u->i32 || !fits_word(u, access) ||
+        scale_of(u, address) % size_of(u, type) || LLVMGetVolatile(access))
         return PERMUTE_NONE;
     if (find_partner(s, LLVMGetOperand(address, 1)) && scale_of(u, address) == WORD_BYTES &&
-        size_of(u, type) == WORD_BYTES)
+        size_of(u, element_type(type)) == WORD_BYTES)
         return PERMUTE_PARTNER;
     if (!LLVMIsALoadInst(access))
         return PERMUTE_NONE;

@@ -3,6 +3,8 @@
 #include "passes.h"
 #include "widener.h"
 
+#define MAX_RECOMPUTED_DEPTH 6u
+
 uint32_t rows_of(const widener *w, shape s)
 {
     return s.rows == ROWS_SAME ? 1 : w->size.rows;
@@ -73,6 +75,40 @@ LLVMValueRef *results_of(const widener *w, LLVMValueRef instruction, uint32_t ro
         wide->vectors = ARENA_NEW(&w->u->memory, LLVMValueRef,
                                   components * w->size.parts * rows_of(w, shape_of(w->s, instruction)));
     return wide->vectors + (stored_row(w, instruction, row) * w->size.parts + part) * components;
+}
+
+/* `hidden` has pairs: a wide_value and the vectors that it had. */
+static void recompute(const widener *w, LLVMValueRef value, uint32_t row, pointer_list *hidden, uint32_t depth)
+{
+    if (shape_of(w->s, value).kind != SHAPE_LIKELY || LLVMIsAPHINode(value) || is_division(opcode_of(value)) ||
+        depth == MAX_RECOMPUTED_DEPTH)
+        return;
+    wide_value *wide = wide_of(w, value);
+    for (uint32_t i = 0; i < hidden->count; i += 2)
+        if (hidden->items[i] == wide)
+            return;
+    for (uint32_t i = 0; i < operand_count(value); i++)
+        recompute(w, LLVMGetOperand(value, i), row, hidden, depth + 1);
+    list_push(&w->u->memory, hidden, wide);
+    list_push(&w->u->memory, hidden, (void *)wide->vectors);
+    wide->vectors = NULL;
+    for (uint32_t part = 0; part < w->size.parts; part++)
+        if (!widen_arithmetic(w, value, row, part))
+            run_per_lane(w, value, row, part);
+}
+
+pointer_list recompute_vectors(const widener *w, LLVMValueRef value, uint32_t row)
+{
+    pointer_list hidden = {};
+    if (!w->u->wants_short_code && w->size.parts * w->size.rows > 1)
+        recompute(w, value, row, &hidden, 0);
+    return hidden;
+}
+
+void restore_vectors(const pointer_list *hidden)
+{
+    for (uint32_t i = 0; i < hidden->count; i += 2)
+        ((wide_value *)hidden->items[i])->vectors = (LLVMValueRef *)hidden->items[i + 1];
 }
 
 LLVMValueRef mask_of(const widener *w, uint32_t row, uint32_t part)

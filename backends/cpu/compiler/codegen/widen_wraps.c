@@ -8,16 +8,27 @@
 #define MAX_WRAP_DEPTH 10u
 #define MAX_VISITS 64u
 
-static bool wraps(const shapes *s, LLVMValueRef value, uint32_t depth, uint32_t *visits)
+static bool find_cause(const shapes *s, LLVMValueRef value, bool (*is_cause)(LLVMValueRef), uint32_t depth,
+                       uint32_t *visits)
 {
     if (shape_of(s, value).kind != SHAPE_LIKELY || depth == MAX_WRAP_DEPTH || ++*visits > MAX_VISITS)
         return false;
-    if (is_division(opcode_of(value)))
+    if (is_cause(value))
         return true;
     for (uint32_t i = 0; i < operand_count(value); i++)
-        if (wraps(s, LLVMGetOperand(value, i), depth + 1, visits))
+        if (find_cause(s, LLVMGetOperand(value, i), is_cause, depth + 1, visits))
             return true;
     return false;
+}
+
+bool is_likely_because(const shapes *s, LLVMValueRef value, bool (*is_cause)(LLVMValueRef))
+{
+    return find_cause(s, value, is_cause, 0, &(uint32_t){});
+}
+
+static bool divides(LLVMValueRef value)
+{
+    return is_division(opcode_of(value));
 }
 
 static bool may_break_once(const widener *w, LLVMValueRef access)
@@ -26,7 +37,7 @@ static bool may_break_once(const widener *w, LLVMValueRef access)
     const bool can_mask = size_of(w->u, element_type(accessed_type(access))) >= w->u->target.min_masked_bytes;
     return !w->u->wants_short_code && w->size.parts * w->size.rows == 1 &&
            (stride == 0 ? LLVMIsALoadInst(access) != NULL : stride > 0 && can_mask) &&
-           wraps(w->s, address_of(access), 0, &(uint32_t){});
+           is_likely_because(w->s, address_of(access), divides);
 }
 
 /* The lanes that continue one lane's address at the usual stride, and the address that lane 0 would have. */

@@ -58,6 +58,13 @@ void assign_at_loop_entry(const widener *w, uint32_t header, LLVMValueRef variab
 /* The size of an array that array_argument_of found. */
 LLVMValueRef array_bytes(const widener *w, LLVMValueRef array);
 
+/*
+ * Computes a likely value's vectors again, for a path that is seldom taken. If all such paths do, the usual one needs
+ * none. Pass the result to restore_vectors where the path ends.
+ */
+pointer_list recompute_vectors(const widener *w, LLVMValueRef value, uint32_t row);
+void restore_vectors(const pointer_list *hidden);
+
 /* widen_affine.c */
 void widen_affine(widener *w, LLVMValueRef instruction);
 /* Computes what the shapes assumed, and tells whether it all holds. */
@@ -113,7 +120,12 @@ void access_rising_lanes(const piece *p, LLVMValueRef start, LLVMValueRef mask);
 bool widen_permute(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_wraps.c: for an address that was likely to be affine, and is not. */
 void widen_unlikely_access(const widener *w, LLVMValueRef access, uint32_t row);
-/* widen_gaps.c: the same, if it has more than one break. */
+/* Whether the value is only likely to be affine, on account of an instruction that `is_cause` accepts. */
+bool is_likely_because(const shapes *s, LLVMValueRef value, bool (*is_cause)(LLVMValueRef));
+/* widen_clamps.c: one vector of such an access. */
+bool may_be_clamped(const widener *w, LLVMValueRef access);
+void load_clamped(const piece *p);
+/* widen_gaps.c: such an access, if it has more than one break. */
 void widen_broken_access(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_cache.c */
 void prefetch_ahead(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
