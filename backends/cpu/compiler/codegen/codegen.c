@@ -8,8 +8,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+/* LLVM's thresholds, in instructions: for a loop that asks to be unrolled, and for an if-else to become selects. */
+#define REQUESTED_UNROLLING "pragma-unroll-threshold"
 #define MAX_UNROLLED_BY_PRAGMA 16384u
 #define MAX_UNROLLED_FOR_ARRAYS 1600u
+#define FLATTENING "two-entry-phi-node-folding-threshold"
+#define MAX_FLATTENED 4u
+#define MAX_FLATTENED_FOR_LANES 7u
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define HOIST "loop-mssa(loop-rotate,licm<allowspeculation>)"
@@ -90,14 +95,14 @@ static void normalize(unit *u, kernel *k)
     LLVM(INLINE_AND_SIMPLIFY);
     if (!can_afford_loop_passes(u))
         return;
-    limit_requested_unrolling(MAX_UNROLLED_BY_PRAGMA);
+    set_threshold(REQUESTED_UNROLLING, MAX_UNROLLED_BY_PRAGMA);
     LLVM(TIDY_LOOPS);
     /* Unrolling a loop can fix the length of those inside it. With barriers, that makes too many regions. */
     if (k->has_barriers || !has_private_arrays(k))
         return;
     LLVM("function(" FLOW_PASSES ")");
     OWN(unroll_array_loops);
-    limit_requested_unrolling(MAX_UNROLLED_FOR_ARRAYS);
+    set_threshold(REQUESTED_UNROLLING, MAX_UNROLLED_FOR_ARRAYS);
     LLVM(TIDY_LOOPS);
 }
 
@@ -105,7 +110,10 @@ static void prepare_for_lanes(unit *u, kernel *k)
 {
     OWN(expand_block_copies);
     LLVM(SCALARIZE);
+    /* An index that a few ifs keep inside an image is likely to be affine, which only selects can show. */
+    set_threshold(FLATTENING, MAX_FLATTENED_FOR_LANES);
     LLVM(CANONICAL_FLOW);
+    set_threshold(FLATTENING, MAX_FLATTENED);
     OWN(flatten_addresses);
     OWN(forward_stores);
     OWN(combine_accesses);

@@ -24,10 +24,10 @@ bool can_afford_loop_passes(const unit *u)
     return largest_function(u, LLVMCountBasicBlocks) <= MAX_BLOCKS_FOR_LOOP_PASSES;
 }
 
-void limit_requested_unrolling(uint32_t instructions)
+void set_threshold(const char *name, uint32_t value)
 {
-    char option[48];
-    (void)snprintf(option, sizeof option, "-pragma-unroll-threshold=%u", instructions);
+    char option[64];
+    (void)snprintf(option, sizeof option, "-%s=%u", name, value);
     LLVMParseCommandLineOptions(2, (const char *[]){"krt", option}, NULL);
 }
 

@@ -7,8 +7,8 @@
 /* Rotating or unrolling one loop revisits all that follow it. */
 bool can_afford_loop_passes(const unit *u);
 
-/* How many instructions a loop may grow to if something asks for it to be unrolled. It holds for the whole process. */
-void limit_requested_unrolling(uint32_t instructions);
+/* Sets one of LLVM's thresholds, for the whole process. */
+void set_threshold(const char *name, uint32_t value);
 
 /* Promoting a widened function's masks and phis to values takes their number times its blocks, so the largest keep them
  * in memory. */

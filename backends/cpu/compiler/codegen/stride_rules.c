@@ -125,6 +125,10 @@ static stride_rule select_rule(const shapes *s, LLVMValueRef select)
     /* In x > 0 ? x - 1 : 0, the uniform choice is the edge case. */
     if (if_true == 0 || if_false == 0)
         return (stride_rule){.when = if_true ? STRIDE_IF_TRUE : STRIDE_IF_FALSE, .stride = if_true | if_false};
+    /* In x < 0 ? -x : x, the falling one is. */
+    if ((uint64_t)if_true + (uint64_t)if_false == 0)
+        return (stride_rule){.when = if_true > 0 ? STRIDE_IF_TRUE : STRIDE_IF_FALSE,
+                             .stride = if_true > 0 ? if_true : if_false};
     return no_stride;
 }
 
@@ -225,6 +229,8 @@ stride_rule find_stride_rule(const unit *u, const shapes *s, LLVMValueRef instru
         return by_constant ? mask_rule(s, instruction, left)
                            : computed_mask_rule(s, instruction, LLVMGetOperand(instruction, left != 0), left | right);
     case LLVMCall:
+        if (calls(instruction, "llvm.abs.") && left > 0)
+            return by_ends(s, instruction, true, left);
         return is_min_or_max(instruction) && (!left || !right) ? clamp_rule(s, instruction, left | right) : no_stride;
     default:
         return no_stride;
