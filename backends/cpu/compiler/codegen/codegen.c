@@ -14,7 +14,7 @@
 #define MAX_UNROLLED_FOR_ARRAYS 1600u
 #define FLATTENING "two-entry-phi-node-folding-threshold"
 #define MAX_FLATTENED 4u
-#define MAX_FLATTENED_FOR_LANES 7u
+#define MAX_FLATTENED_FOR_LANES 6u
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define HOIST "loop-mssa(loop-rotate,licm<allowspeculation>)"
