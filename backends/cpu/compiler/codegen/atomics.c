@@ -2,6 +2,9 @@
 
 #include "components.h"
 
+/* Each adds blocks to compile. */
+#define MAX_LOOKS 256u
+
 static const reduction reductions[] = {
     {LLVMAtomicRMWBinOpAdd, LLVMAtomicRMWBinOpAdd, "llvm.vector.reduce.add", NEUTRAL_ZERO},
     {LLVMAtomicRMWBinOpSub, LLVMAtomicRMWBinOpAdd, "llvm.vector.reduce.add", NEUTRAL_ZERO},
@@ -81,12 +84,49 @@ static void unlock(unit *u, LLVMValueRef atomic)
     }
 }
 
+static bool keeps_an_extreme(LLVMValueRef atomic)
+{
+    const LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(atomic);
+    return kind == LLVMAtomicRMWBinOpMax || kind == LLVMAtomicRMWBinOpMin || kind == LLVMAtomicRMWBinOpUMax ||
+           kind == LLVMAtomicRMWBinOpUMin;
+}
+
+/* Most candidates for a maximum lose, and then reading it is enough. A function saves splitting the block. */
+static void look_before_locking(unit *u, LLVMValueRef atomic)
+{
+    LLVMBuilderRef b = u->builder;
+    const LLVMAtomicRMWBinOp kind = LLVMGetAtomicRMWBinOp(atomic);
+    LLVMValueRef operands[] = {address_of(atomic), LLVMGetOperand(atomic, 1)};
+    LLVMTypeRef type = LLVMTypeOf(atomic), types[] = {LLVMTypeOf(operands[0]), type};
+    LLVMValueRef function = to_be_inlined(u, new_function(u, "krt.extreme", LLVMFunctionType(type, types, 2, false)));
+    LLVMValueRef address = LLVMGetParam(function, 0), candidate = LLVMGetParam(function, 1);
+    position_at_start(u, function);
+    LLVMValueRef seen = build_load(u, type, address, (uint32_t)size_of(u, type));
+    LLVMSetOrdering(seen, LLVMAtomicOrderingMonotonic);
+    conditional wins =
+        begin_if(u, LLVMBuildICmp(b, LLVMIntNE, build_atomic_update(u, kind, seen, candidate), seen, ""), false);
+    LLVMValueRef old = LLVMBuildAtomicRMW(b, kind, address, candidate, LLVMAtomicOrderingMonotonic, false);
+    end_if(u, &wins);
+    LLVMBuildRet(b, merge(u, &wins, old, seen));
+    LLVMPositionBuilderBefore(b, atomic);
+    replace_instruction(atomic, build_call(u, function, operands, COUNT_OF(operands)));
+}
+
 void unlock_atomics(unit *u, kernel *k)
 {
     (void)k;
-    FOR_EACH_FUNCTION (function, u->module)
-        FOR_EACH_INSTRUCTION (instruction, function)
-            if ((opcode_of(instruction) == LLVMAtomicRMW || opcode_of(instruction) == LLVMAtomicCmpXchg) &&
-                (space_of(address_of(instruction)) == SPACE_LOCAL || LLVMIsAtomicSingleThread(instruction)))
+    pointer_list extremes = {};
+    FOR_EACH_FUNCTION (function, u->module) {
+        FOR_EACH_INSTRUCTION (instruction, function) {
+            const LLVMOpcode opcode = opcode_of(instruction);
+            if (opcode != LLVMAtomicRMW && opcode != LLVMAtomicCmpXchg)
+                continue;
+            if (space_of(address_of(instruction)) == SPACE_LOCAL || LLVMIsAtomicSingleThread(instruction))
                 unlock(u, instruction);
+            else if (opcode == LLVMAtomicRMW && keeps_an_extreme(instruction))
+                list_push(&u->memory, &extremes, instruction);
+        }
+    }
+    for (uint32_t i = 0; i < extremes.count && extremes.count <= MAX_LOOKS; i++)
+        look_before_locking(u, extremes.items[i]);
 }

@@ -27,6 +27,7 @@ LLVMValueRef build_atomic_update(unit *u, LLVMAtomicRMWBinOp kind, LLVMValueRef 
 void join_scattered_updates(unit *u, kernel *k);
 /*
  * Drops the lock from atomics on local memory, since one thread runs the whole group, and from single-thread ones.
+ * Other minima and maxima lock only if they would change something.
  * Needs: vectorizing done, which must still see them as atomics in order to run them one lane at a time.
  */
 void unlock_atomics(unit *u, kernel *k);
