@@ -67,6 +67,11 @@ static bool run(const options *chosen, unsigned tables, const char *page)
     return right;
 }
 
+static int in_version_order(const void *a, const void *b)
+{
+    return strverscmp(*(char *const *)a, *(char *const *)b);
+}
+
 int main(int argc, char **argv)
 {
     static const struct option known[] = {
@@ -103,6 +108,8 @@ int main(int argc, char **argv)
     }
     glob_t folders = {};
     glob(BENCH_SOURCE_DIR "/bench/kernels*", GLOB_ONLYDIR, NULL, &folders);
+    if (folders.gl_pathc)
+        qsort((void *)folders.gl_pathv, folders.gl_pathc, sizeof *folders.gl_pathv, in_version_order);
     chosen.paths = optind < argc ? argv + optind : folders.gl_pathv;
     chosen.path_count = optind < argc ? argc - optind : (int)folders.gl_pathc;
     const bool right = run(&chosen, page ? ~0u : tables, page);
