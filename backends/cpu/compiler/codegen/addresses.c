@@ -153,7 +153,7 @@ static advance lagging_increment(const loop_view *l, LLVMValueRef phi, uint32_t 
 {
     LLVMValueRef ahead = LLVMGetIncomingValue(phi, back);
     int64_t first = 0, second = 0;
-    if (!LLVMIsAPHINode(ahead) || LLVMGetInstructionParent(ahead) != LLVMGetInstructionParent(phi))
+    if (!is_phi_of(ahead, LLVMGetInstructionParent(phi)))
         return increment(l, phi, ahead);
     const uint32_t own_back = incoming_edge(ahead, LLVMGetIncomingBlock(phi, back));
     const advance moves = increment(l, ahead, LLVMGetIncomingValue(ahead, own_back));
@@ -168,7 +168,7 @@ static advance follow_phi(const loop_view *l, LLVMValueRef phi, uint32_t depth)
     const uint32_t node = node_index(l->f, LLVMGetInstructionParent(phi));
     if (l->f->nodes[node].loop != node || LLVMCountIncoming(phi) != 2)
         return unknown;
-    const uint32_t back = node_index(l->f, LLVMGetIncomingBlock(phi, 1)) >= node;
+    const uint32_t back = back_edge(l->f, phi);
     const advance own = lagging_increment(&(loop_view){l->u, l->f, node, false}, phi, back);
     if (node == l->header)
         return own;

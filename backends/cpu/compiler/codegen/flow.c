@@ -195,6 +195,11 @@ LLVMValueRef branch_condition(const flow *f, uint32_t node)
                                                : NULL;
 }
 
+uint32_t back_edge(const flow *f, LLVMValueRef phi)
+{
+    return node_index(f, LLVMGetIncomingBlock(phi, 1)) >= node_index(f, LLVMGetInstructionParent(phi));
+}
+
 bool has_loop(const flow *f)
 {
     for (uint32_t node = 0; node < f->node_count; node++)

@@ -43,6 +43,8 @@ uint32_t node_index(const flow *f, LLVMBasicBlockRef block);
 uint32_t value_index(const flow *f, LLVMValueRef value);
 /* The node that stands for the jump back to `header`. */
 uint32_t loop_end(const flow *f, uint32_t header);
+/* Of the two edges of a phi in a loop's header, the one that comes round from inside. */
+uint32_t back_edge(const flow *f, LLVMValueRef phi);
 bool has_loop(const flow *f);
 /* NULL unless the node ends in a choice. */
 LLVMValueRef branch_condition(const flow *f, uint32_t node);

@@ -83,7 +83,7 @@ static void forward_in_loop(unit *u, const flow *f, uint32_t header)
     LLVMValueRef phi = f->values[l.begin];
     if (!LLVMIsAPHINode(phi) || LLVMCountIncoming(phi) != 2 || l.end - l.begin > MAX_LOOP_INSTRUCTIONS)
         return;
-    const uint32_t back = node_index(f, LLVMGetIncomingBlock(phi, 1)) >= header;
+    const uint32_t back = back_edge(f, phi);
     l.latch = LLVMGetIncomingBlock(phi, back);
     l.before = LLVMGetIncomingBlock(phi, 1 - back);
     /* All are found first, since a new phi is not in the flow and would pass for a value that stands still. */

@@ -72,6 +72,7 @@ bool calls(LLVMValueRef value, const char *name_prefix);
 bool constant_value(LLVMValueRef value, int64_t *number);
 /* For a value that is used. */
 bool has_one_use(LLVMValueRef value);
+bool is_phi_of(LLVMValueRef value, LLVMBasicBlockRef block);
 bool is_unsigned_order(LLVMIntPredicate predicate);
 bool is_division(LLVMOpcode opcode);
 /* An add, or an or of bits that do not overlap. */

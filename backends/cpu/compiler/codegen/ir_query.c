@@ -94,6 +94,11 @@ bool has_one_use(LLVMValueRef value)
     return !LLVMGetNextUse(LLVMGetFirstUse(value));
 }
 
+bool is_phi_of(LLVMValueRef value, LLVMBasicBlockRef block)
+{
+    return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == block;
+}
+
 bool is_unsigned_order(LLVMIntPredicate predicate)
 {
     return predicate >= LLVMIntUGT && predicate <= LLVMIntULE;

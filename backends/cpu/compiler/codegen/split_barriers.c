@@ -112,11 +112,6 @@ static uint32_t recompute_cost(splitter *p, LLVMValueRef value)
     return self->recompute_cost = cost;
 }
 
-static bool is_phi_of(LLVMValueRef value, LLVMBasicBlockRef block)
-{
-    return LLVMIsAPHINode(value) && LLVMGetInstructionParent(value) == block;
-}
-
 /* The loop's phi that `value` goes round to, if the phi's slots are free by the time that `value` is computed. */
 static const crossing *find_slots_to_share(const splitter *p, LLVMValueRef value)
 {

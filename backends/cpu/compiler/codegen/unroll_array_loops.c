@@ -15,17 +15,17 @@
 #define MAX_ARRAY_BYTES 512u
 #define MAX_LOOPS 12u
 
-static void ask_to_unroll(unit *u, LLVMValueRef back_edge)
+static void ask_to_unroll(unit *u, LLVMValueRef jump_back)
 {
     static const char request[] = "llvm.loop.unroll.full";
     const uint32_t kind = LLVMGetMDKindIDInContext(u->context, "llvm.loop", strlen("llvm.loop"));
-    if (LLVMGetMetadata(back_edge, kind))
+    if (LLVMGetMetadata(jump_back, kind))
         return;
     LLVMMetadataRef name = LLVMMDStringInContext2(u->context, request, strlen(request));
     LLVMMetadataRef items[] = {LLVMTemporaryMDNode(u->context, NULL, 0), LLVMMDNodeInContext2(u->context, &name, 1)};
     LLVMMetadataRef loop = LLVMMDNodeInContext2(u->context, items, COUNT_OF(items));
     LLVMMetadataReplaceAllUsesWith(items[0], loop);
-    LLVMSetMetadata(back_edge, kind, LLVMMetadataAsValue(u->context, loop));
+    LLVMSetMetadata(jump_back, kind, LLVMMetadataAsValue(u->context, loop));
 }
 
 /* Returns false if the value depends on more than constants and loop counters. */
@@ -67,9 +67,7 @@ void unroll_array_loops(unit *u, kernel *k)
     for (uint32_t i = 0; i < f->value_count; i++) {
         for (uint32_t c = 0; c < counters[i].count && !map_get(&stays_in_memory, f->values[i]); c++) {
             LLVMValueRef phi = counters[i].items[c];
-            const uint32_t header = node_index(f, LLVMGetInstructionParent(phi));
-            const uint32_t back = node_index(f, LLVMGetIncomingBlock(phi, 1)) >= header;
-            ask_to_unroll(u, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, back)));
+            ask_to_unroll(u, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, back_edge(f, phi))));
         }
     }
 }

@@ -31,10 +31,7 @@ static LLVMValueRef checked_address(const piece *p, LLVMValueRef index, int64_t 
     LLVMValueRef old = address_of(p->instruction), array = array_argument_of(u, p->w->s, old);
     LLVMValueRef address = LLVMBuildGEP2(b, LLVMGetGEPSourceElementType(old),
                                          scalar_of(p->w, LLVMGetOperand(old, 0), p->row), &index, 1, "");
-    LLVMValueRef offset = LLVMBuildPtrDiff2(b, u->i8, address, scalar_of(p->w, array, p->row), "");
-    LLVMValueRef starts =
-        build_binary_intrinsic(u, "llvm.usub.sat", array_bytes(p->w, array), integer(u->i64, bytes - 1));
-    *valid = LLVMBuildAnd(b, *valid, LLVMBuildICmp(b, LLVMIntULT, offset, starts, ""), "");
+    *valid = LLVMBuildAnd(b, *valid, lies_within_array(p->w, array, p->row, address, bytes), "");
     return address;
 }
 

@@ -83,12 +83,11 @@ static void store_around_gaps(const widener *w, LLVMValueRef store, LLVMValueRef
 void widen_broken_access(const widener *w, LLVMValueRef access, uint32_t row)
 {
     if (!may_leave_gaps(w, access)) {
-        for (uint32_t part = 0; part < w->size.parts; part++) {
-            if (may_be_clamped(w, access))
+        if (may_be_clamped(w, access))
+            for (uint32_t part = 0; part < w->size.parts; part++)
                 load_clamped(&(piece){w, access, row, part});
-            else
-                widen_irregular_part(w, access, row, part, true);
-        }
+        else
+            widen_irregular_access(w, access, row, true);
         return;
     }
     unit *u = w->u;

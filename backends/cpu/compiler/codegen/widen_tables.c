@@ -147,12 +147,8 @@ void look_up_table(const widener *w, LLVMValueRef load, uint32_t row)
     /* Local memory has padding on both sides, so it is enough that one lane has a valid address. */
     LLVMValueRef readable = t.known ? NULL : any_lane_in_row(w, row);
     LLVMValueRef array = array_argument_of(u, w->s, address);
-    if (array) {
-        LLVMValueRef start = LLVMBuildPtrDiff2(u->builder, u->i8, base, scalar_of(w, array, row), "");
-        LLVMValueRef starts =
-            build_binary_intrinsic(u, "llvm.usub.sat", array_bytes(w, array), integer(u->i64, t.bytes - 1));
-        readable = LLVMBuildICmp(u->builder, LLVMIntULT, start, starts, "");
-    }
+    if (array)
+        readable = lies_within_array(w, array, row, base, t.bytes);
     result_merge either = begin_either(w, readable ? readable : integer(u->i1, 1), load, row, 0, w->size.parts);
     LLVMValueRef vectors[MAX_TABLE_VECTORS] = {};
     const uint32_t count = t.bytes / u->target.vector_bytes;

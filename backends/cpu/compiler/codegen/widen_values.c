@@ -163,6 +163,14 @@ LLVMValueRef array_bytes(const widener *w, LLVMValueRef array)
     return build_argument_bytes(w->u, w->values[CONTEXT_ARGUMENTS].scalars[0], value_index(w->s->flow, array));
 }
 
+LLVMValueRef lies_within_array(const widener *w, LLVMValueRef array, uint32_t row, LLVMValueRef address, int64_t bytes)
+{
+    unit *u = w->u;
+    LLVMValueRef start = LLVMBuildPtrDiff2(u->builder, u->i8, address, scalar_of(w, array, row), "");
+    LLVMValueRef starts = build_binary_intrinsic(u, "llvm.usub.sat", array_bytes(w, array), integer(u->i64, bytes - 1));
+    return LLVMBuildICmp(u->builder, LLVMIntULT, start, starts, "");
+}
+
 void assign_at_loop_entry(const widener *w, uint32_t header, LLVMValueRef variable, LLVMValueRef constant)
 {
     LLVMBasicBlockRef resume = LLVMGetInsertBlock(w->u->builder);

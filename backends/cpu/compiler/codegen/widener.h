@@ -57,6 +57,8 @@ LLVMValueRef all_lanes_on(const widener *w);
 void assign_at_loop_entry(const widener *w, uint32_t header, LLVMValueRef variable, LLVMValueRef constant);
 /* The size of an array that array_argument_of found. */
 LLVMValueRef array_bytes(const widener *w, LLVMValueRef array);
+/* Whether so many bytes from `address` on are all in such an array. */
+LLVMValueRef lies_within_array(const widener *w, LLVMValueRef array, uint32_t row, LLVMValueRef address, int64_t bytes);
 
 /*
  * Computes a likely value's vectors again, for a path that is seldom taken. If all such paths do, the usual one needs
@@ -114,7 +116,7 @@ LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane);
 /* widen_memory.c */
 void widen_access(const widener *w, LLVMValueRef access, uint32_t row);
 void load_for_all_lanes(const widener *w, LLVMValueRef load, uint32_t row, LLVMValueRef address);
-/* One vector, from `start` at the address's usual stride. The target must have masks for its elements. */
+/* One vector, from `start` at the address's usual stride. With a mask, the target must have them for its elements. */
 void access_rising_lanes(const piece *p, LLVMValueRef start, LLVMValueRef mask);
 /* widen_permutes.c: false if it does not apply. */
 bool widen_permute(const widener *w, LLVMValueRef access, uint32_t row);
