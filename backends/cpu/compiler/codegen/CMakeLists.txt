@@ -22,7 +22,9 @@ add_library(krt_codegen STATIC
     interleave.c
     ir_build.c
     ir_query.c
+    latches.c
     linearize.c
+    merge_stores.c
     narrow_integers.c
     narrow_vector_stores.c
     obstacles.c
@@ -32,6 +34,7 @@ add_library(krt_codegen STATIC
     plan.c
     private_memory.c
     ranges.c
+    rebase_counters.c
     retarget.c
     retry_loops.c
     scalar_form.c

@@ -16,7 +16,9 @@
 #define MAX_FLATTENED 4u
 #define MAX_FLATTENED_FOR_LANES 6u
 
-#define COMBINE "instcombine<no-verify-fixpoint>"
+/* Before vectorizing, this would move the sums of an unrolled loop past all of its loads. */
+#define SINKING "instcombine-code-sinking"
+
 #define HOIST "loop-mssa(loop-rotate,licm<allowspeculation>)"
 #define PROMOTE "function(sroa<modify-cfg>,early-cse,simplifycfg)"
 #define UNROLL                                                                                                         \
@@ -84,6 +86,7 @@ static bool has_private_arrays(const kernel *k)
 
 static void normalize(unit *u, kernel *k)
 {
+    set_threshold(SINKING, false);
     OWN(retarget);
     OWN(narrow_vector_stores);
     OWN(answer_target_queries);
@@ -114,7 +117,9 @@ static void prepare_for_lanes(unit *u, kernel *k)
     set_threshold(FLATTENING, MAX_FLATTENED_FOR_LANES);
     LLVM(CANONICAL_FLOW);
     set_threshold(FLATTENING, MAX_FLATTENED);
+    OWN(rebase_counters);
     OWN(flatten_addresses);
+    OWN(merge_stores);
     OWN(forward_stores);
     OWN(combine_accesses);
     OWN(find_totals);
@@ -147,6 +152,7 @@ static bool finish_form(unit *u, kernel *k, const char *obstacle)
     describe(u, k, &p, obstacle);
     build_entry(u, k, &p);
     after(u, "build_entry");
+    set_threshold(SINKING, true);
     OWN(unlock_atomics);
     OWN(lower_estimates);
     verify(u, "vectorizing");

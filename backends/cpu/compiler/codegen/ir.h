@@ -110,6 +110,8 @@ void set_target_attributes(unit *u, LLVMValueRef function);
 LLVMBasicBlockRef new_block(unit *u);
 void position_at_start(unit *u, LLVMValueRef function);
 void position_after(unit *u, LLVMValueRef instruction);
+/* Clears the flags that would make a result poison. */
+void drop_promises(LLVMValueRef copy, bool keep_signed_range);
 void replace_instruction(LLVMValueRef old, LLVMValueRef replacement);
 
 /* For a vector type, the number in every element. */

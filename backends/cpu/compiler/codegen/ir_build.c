@@ -325,3 +325,29 @@ void run_passes(unit *u, const char *pipeline)
         LLVMDisposeErrorMessage(text);
     }
 }
+
+void drop_promises(LLVMValueRef copy, bool keep_signed_range)
+{
+    switch (opcode_of(copy)) {
+    case LLVMAdd:
+    case LLVMSub:
+    case LLVMMul:
+    case LLVMShl:
+    case LLVMTrunc:
+        LLVMSetNUW(copy, false);
+        LLVMSetNSW(copy, keep_signed_range && LLVMGetNSW(copy));
+        break;
+    case LLVMLShr:
+    case LLVMAShr:
+        LLVMSetExact(copy, false);
+        break;
+    case LLVMZExt:
+        LLVMSetNNeg(copy, false);
+        break;
+    case LLVMGetElementPtr:
+        LLVMGEPSetNoWrapFlags(copy, 0);
+        break;
+    default:
+        break;
+    }
+}

@@ -5,6 +5,7 @@
 #include "ir.h"
 
 #define BARRIER_SYMBOL "_Z7barrierj"
+#define COMBINE "instcombine<no-verify-fixpoint>"
 /* Lanes call a function of this name in turn, and it is inlined once the rest is vectorized. */
 #define IN_TURN_PREFIX "krt.in_turn"
 
@@ -91,8 +92,10 @@ void settle_conversions(unit *u, kernel *k);
 void choose_inlining(unit *u, kernel *k);
 void unroll_array_loops(unit *u, kernel *k);
 void outline_retry_loops(unit *u, kernel *k);
+void rebase_counters(unit *u, kernel *k);
 void expand_block_copies(unit *u, kernel *k);
 void flatten_addresses(unit *u, kernel *k);
+void merge_stores(unit *u, kernel *k);
 void forward_stores(unit *u, kernel *k);
 void combine_accesses(unit *u, kernel *k);
 void narrow_integers(unit *u, kernel *k);

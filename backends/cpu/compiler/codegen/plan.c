@@ -62,6 +62,11 @@ const shapes *analyze_along_axis(unit *u, const flow *f, uint32_t axis)
                         ASSUME_NOTHING);
 }
 
+const shapes *analyze_usual_tile(unit *u, const flow *f)
+{
+    return analyze_tile(u, f, (uint32_t[]){0, 1, 2}, (tile){usual_lanes(&u->target), 1, 1}, ASSUME_ALL);
+}
+
 static bool fits(const planner *p, const uint32_t axes[3], tile size)
 {
     const uint32_t vectors = size.parts * size.rows;

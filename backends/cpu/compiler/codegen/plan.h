@@ -34,6 +34,8 @@ bool can_sift_items(unit *u, const kernel *k);
 void sift_items(unit *u, kernel *k);
 /* The shapes of one masked vector. */
 const shapes *analyze_along_axis(unit *u, const flow *f, uint32_t axis);
+/* The same along the first axis, away from any edge. */
+const shapes *analyze_usual_tile(unit *u, const flow *f);
 /* Whether the program is short enough to spend compile time on. */
 bool is_small(const unit *u);
 plan plan_scalar(unit *u, const kernel *k);

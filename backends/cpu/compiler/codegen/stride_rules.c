@@ -132,13 +132,24 @@ static stride_rule select_rule(const shapes *s, LLVMValueRef select)
     return no_stride;
 }
 
-/* A clamp seldom bites, except in a loop's limit such as max(0, radius - id) or min(length, n - id). */
+static bool is_falling_limit(LLVMValueRef value, int64_t stride, bool may_negate)
+{
+    FOR_EACH_USE (use, value) {
+        LLVMValueRef user = LLVMGetUser(use);
+        if (stride < 0 && (LLVMIsAPHINode(user) || LLVMIsAICmpInst(user)))
+            return true;
+        if (may_negate && opcode_of(user) == LLVMSub && LLVMIsNull(LLVMGetOperand(user, 0)) &&
+            is_falling_limit(user, stride > 0 ? -1 : 1, false))
+            return true;
+    }
+    return false;
+}
+
+/* A clamp seldom bites, except in a loop's limit such as max(0, radius - id), min(length, n - id) or -min(radius, id).
+ */
 static stride_rule clamp_rule(const shapes *s, LLVMValueRef clamp, int64_t stride)
 {
-    bool is_limit = false;
-    FOR_EACH_USE (use, clamp)
-        is_limit |= LLVMIsAPHINode(LLVMGetUser(use)) || LLVMIsAICmpInst(LLVMGetUser(use));
-    return by_ends(s, clamp, calls(clamp, "llvm.s"), stride < 0 && is_limit ? 0 : stride);
+    return by_ends(s, clamp, calls(clamp, "llvm.s"), is_falling_limit(clamp, stride, true) ? 0 : stride);
 }
 
 static stride_rule extension_rule(const shapes *s, LLVMValueRef extension, int64_t stride)

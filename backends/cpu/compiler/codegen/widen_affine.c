@@ -6,32 +6,6 @@
 #include "passes.h"
 #include "widener.h"
 
-static void drop_promises(LLVMValueRef copy, bool keep_signed_range)
-{
-    switch (opcode_of(copy)) {
-    case LLVMAdd:
-    case LLVMSub:
-    case LLVMMul:
-    case LLVMShl:
-    case LLVMTrunc:
-        LLVMSetNUW(copy, false);
-        LLVMSetNSW(copy, keep_signed_range && LLVMGetNSW(copy));
-        break;
-    case LLVMLShr:
-    case LLVMAShr:
-        LLVMSetExact(copy, false);
-        break;
-    case LLVMZExt:
-        LLVMSetNNeg(copy, false);
-        break;
-    case LLVMGetElementPtr:
-        LLVMGEPSetNoWrapFlags(copy, 0);
-        break;
-    default:
-        break;
-    }
-}
-
 static bool has_invariant_operands(const widener *w, LLVMValueRef instruction)
 {
     for (uint32_t i = 0; i < operand_count(instruction); i++)

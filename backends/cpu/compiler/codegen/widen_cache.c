@@ -5,6 +5,7 @@
 #define MAX_PREFETCHED_BYTES 1024u
 /* A loop that steps by a group's width covers memory without gaps. */
 #define MAX_NEAR_STEP 2048
+#define MAX_NEAR_DEPTH 4u
 #define TURNS_AHEAD 12
 #define SHORT_LOOP_TURNS 40
 #define NEXT_TILE_BYTES 256u
@@ -74,28 +75,38 @@ static void prefetch_in_loop(const widener *w, LLVMValueRef access, uint32_t row
     }
 }
 
-static LLVMValueRef without_constant_offset(LLVMValueRef value)
+/* Without a small offset or a clamp. */
+static LLVMValueRef roughly(const shapes *s, LLVMValueRef value)
 {
-    while ((is_addition(value) || (opcode_of(value) == LLVMGetElementPtr && operand_count(value) == 2)) &&
-           LLVMIsAConstantInt(LLVMGetOperand(value, 1)) &&
-           magnitude(LLVMConstIntGetSExtValue(LLVMGetOperand(value, 1))) < LINE_BYTES)
-        value = LLVMGetOperand(value, 0);
+    int64_t offset = 0;
+    if ((is_addition(value) || (opcode_of(value) == LLVMGetElementPtr && operand_count(value) == 2)) &&
+        constant_value(LLVMGetOperand(value, 1), &offset) && magnitude(offset) < LINE_BYTES)
+        return roughly(s, LLVMGetOperand(value, 0));
+    if (is_min_or_max(value) && shape_of(s, value).stride)
+        return roughly(s, LLVMGetOperand(value, !shape_of(s, LLVMGetOperand(value, 0)).stride));
     return value;
+}
+
+static bool is_near(const shapes *s, LLVMValueRef a, LLVMValueRef b, uint32_t depth)
+{
+    a = roughly(s, a);
+    b = roughly(s, b);
+    if (a == b)
+        return true;
+    if (depth == MAX_NEAR_DEPTH || opcode_of(a) != opcode_of(b) ||
+        !(LLVMIsABinaryOperator(a) || LLVMIsAGetElementPtrInst(a)) || operand_count(a) != 2 || operand_count(b) != 2 ||
+        !shape_of(s, a).stride)
+        return false;
+    return is_near(s, LLVMGetOperand(a, 0), LLVMGetOperand(b, 0), depth + 1) &&
+           is_near(s, LLVMGetOperand(a, 1), LLVMGetOperand(b, 1), depth + 1);
 }
 
 /* As a[i + 1] has in a[i]. */
 static bool has_earlier_neighbour(const shapes *s, LLVMValueRef access)
 {
-    LLVMValueRef own = address_of(access);
-    for (uint32_t i = s->flow->nodes[0].first_value; s->flow->values[i] != access; i++) {
-        LLVMValueRef other = address_of(s->flow->values[i]);
-        bool near = other && opcode_of(own) == LLVMGetElementPtr && opcode_of(other) == LLVMGetElementPtr &&
-                    operand_count(own) == operand_count(other);
-        for (uint32_t o = 0; near && o < operand_count(own); o++)
-            near = without_constant_offset(LLVMGetOperand(own, o)) == without_constant_offset(LLVMGetOperand(other, o));
-        if (near)
+    for (uint32_t i = s->flow->nodes[0].first_value; s->flow->values[i] != access; i++)
+        if (address_of(s->flow->values[i]) && is_near(s, address_of(access), address_of(s->flow->values[i]), 0))
             return true;
-    }
     return false;
 }
 

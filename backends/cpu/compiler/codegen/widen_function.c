@@ -4,6 +4,7 @@
  * Masks and phis are variables that edges assign, and LLVM turns them back into values. Nothing else needs one, since
  * linearizing keeps every definition ahead of its uses.
  */
+#include "latches.h"
 #include "linearize.h"
 #include "passes.h"
 #include "widener.h"
@@ -119,7 +120,7 @@ static void assign_phi(const emitter *e, LLVMValueRef phi, LLVMBasicBlockRef fro
     wide->edges[edge] = e->w.masks ? NULL : last_emitted(e);
 }
 
-static void take_edge(const emitter *e, uint32_t from, uint32_t to, const LLVMValueRef *masks)
+static void add_arrivals(const emitter *e, uint32_t to, const LLVMValueRef *masks)
 {
     unit *u = e->w.u;
     for (uint32_t i = 0; e->mask_variables[to] && i < e->piece_count; i++) {
@@ -128,6 +129,11 @@ static void take_edge(const emitter *e, uint32_t from, uint32_t to, const LLVMVa
                        masks ? LLVMBuildOr(u->builder, load_variable(u, variable), masks[i], "") : all_lanes_on(&e->w),
                        variable);
     }
+}
+
+static void take_edge(const emitter *e, uint32_t from, uint32_t to, const LLVMValueRef *masks)
+{
+    add_arrivals(e, to, masks);
     LLVMValueRef terminator = LLVMGetBasicBlockTerminator(e->f->nodes[from].block);
     if (LLVMIsAReturnInst(terminator) && operand_count(terminator))
         assign_vectors(e, e->result_variables, LLVMGetOperand(terminator, 0), 1, masks);
@@ -154,6 +160,66 @@ static const LLVMValueRef *split_masks(const emitter *e, LLVMValueRef condition,
     return masks;
 }
 
+/* Counting each work-item's turns is cheaper than blending in a counter that they share. */
+static bool count_turns(const emitter *e, const latch *l, LLVMValueRef result, LLVMValueRef counter)
+{
+    unit *u = e->w.u;
+    LLVMValueRef next = LLVMGetIncomingValue(result, 0);
+    int64_t step = 0;
+    if (u->target.has_mask_registers || LLVMTypeOf(counter) != u->i32 ||
+        shape_of(e->w.s, counter).kind != SHAPE_AFFINE || !is_addition(next) || LLVMGetOperand(next, 0) != counter ||
+        !constant_value(LLVMGetOperand(next, 1), &step))
+        return false;
+    LLVMTypeRef type = vector_type(&e->w, u->i32, 0);
+    LLVMValueRef first = LLVMGetIncomingValue(counter, 1 - back_edge(e->f, counter));
+    for (uint32_t i = 0; i < e->piece_count; i++) {
+        LLVMValueRef variable = new_variable(u, type);
+        assign_at_loop_entry(&e->w, l->header, variable, LLVMConstNull(type));
+        LLVMValueRef turns = LLVMBuildAdd(u->builder, load_variable(u, variable),
+                                          LLVMBuildZExt(u->builder, e->w.masks[i], type, ""), "");
+        LLVMBuildStore(u->builder, turns, variable);
+        LLVMValueRef start = vector_of(&e->w, first, i / e->w.size.parts, i % e->w.size.parts, 0);
+        LLVMBuildStore(u->builder,
+                       LLVMBuildAdd(u->builder, start, LLVMBuildMul(u->builder, turns, integer(type, step), ""), ""),
+                       e->phis[value_index(e->f, result)].vectors[i]);
+    }
+    return true;
+}
+
+static bool is_kept_in(const emitter *e, LLVMValueRef result, LLVMValueRef carrier)
+{
+    return carrier && shape_of(e->w.s, carrier).kind == SHAPE_VARYING &&
+           vector_count(e, carrier) == vector_count(e, result);
+}
+
+/* A sum that stops changing in the lanes that have left is its own result, which saves a register and often a blend. */
+static void end_turn(const emitter *e, uint32_t node, const latch *l)
+{
+    unit *u = e->w.u;
+    LLVMBasicBlockRef block = e->f->nodes[node].block, exit = e->f->nodes[l->exit].block;
+    add_arrivals(e, loop_end(e->f, l->header), split_masks(e, l->own_test, l->repeats_if));
+    add_arrivals(e, l->exit, split_masks(e, branch_condition(e->f, node), !l->repeats_if));
+    if (l->shared_test) {
+        LLVMValueRef test = scalar_of(&e->w, l->shared_test, 0);
+        e->w.loops[l->header].may_repeat = l->repeats_if ? test : LLVMBuildNot(u->builder, test, "");
+    }
+    pointer_map kept = {};
+    FOR_EACH_PHI (result, exit)
+        if (is_kept_in(e, result, carrier_of(e->w.s, l, result)))
+            map_put(&u->memory, &kept, carrier_of(e->w.s, l, result), result);
+    FOR_EACH_PHI (phi, e->f->nodes[l->header].block)
+        assign_phi(e, phi, block, map_get(&kept, phi) ? e->w.masks : NULL);
+    FOR_EACH_PHI (result, exit) {
+        LLVMValueRef carrier = carrier_of(e->w.s, l, result);
+        if (is_kept_in(e, result, carrier))
+            for (uint32_t i = 0; i < vector_count(e, result); i++)
+                LLVMBuildStore(u->builder, load_variable(u, e->phis[value_index(e->f, carrier)].vectors[i]),
+                               e->phis[value_index(e->f, result)].vectors[i]);
+        else if (!carrier || !count_turns(e, l, result, carrier))
+            assign_phi(e, result, block, e->w.masks);
+    }
+}
+
 static void leave_node(const emitter *e, uint32_t node)
 {
     unit *u = e->w.u;
@@ -170,8 +236,12 @@ static void leave_node(const emitter *e, uint32_t node)
         }
         return;
     }
-    for (uint32_t i = 0; i < at->successor_count; i++)
-        take_edge(e, node, at->successors[i], condition ? split_masks(e, condition, i == 0) : e->w.masks);
+    latch l;
+    if (find_latch(e->w.s, node, &l))
+        end_turn(e, node, &l);
+    else
+        for (uint32_t i = 0; i < at->successor_count; i++)
+            take_edge(e, node, at->successors[i], condition ? split_masks(e, condition, i == 0) : e->w.masks);
     LLVMBuildBr(u->builder, e->blocks[r->next[0]]);
 }
 
@@ -245,11 +315,16 @@ static void repeat_loop(const emitter *e, uint32_t end)
     LLVMBuildStore(u->builder, LLVMBuildNUWAdd(u->builder, load_variable(u, turn), integer(u->i64, 1), ""), turn);
     for (uint32_t i = 0; divergent && e->w.masks && i < e->piece_count; i++)
         LLVMBuildStore(u->builder, e->w.masks[i], e->mask_variables[header][i]);
-    if (divergent && e->routes[end].next[0] != NO_NODE)
-        LLVMBuildCondBr(u->builder, any_lane(&e->w, e->w.masks, e->piece_count), e->blocks[header],
-                        e->blocks[e->routes[end].next[0]]);
-    else
+    if (!divergent || e->routes[end].next[0] == NO_NODE) {
         LLVMBuildBr(u->builder, e->blocks[header]);
+        return;
+    }
+    /* Either may be poison where the other says to stop. */
+    LLVMValueRef repeats = any_lane(&e->w, e->w.masks, e->piece_count), may_repeat = e->w.loops[header].may_repeat;
+    if (may_repeat)
+        repeats = LLVMBuildAnd(u->builder, LLVMBuildFreeze(u->builder, may_repeat, ""),
+                               LLVMBuildFreeze(u->builder, repeats, ""), "");
+    LLVMBuildCondBr(u->builder, repeats, e->blocks[header], e->blocks[e->routes[end].next[0]]);
 }
 
 static void finish_loop(const emitter *e, uint32_t header)

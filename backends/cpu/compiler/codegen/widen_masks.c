@@ -71,8 +71,24 @@ static LLVMValueRef wide_form(unit *u, pointer_map *forms, LLVMValueRef mask)
     return wide;
 }
 
+/* A count of the lanes that are on subtracts the mask as it is. */
+static bool widen_extension(unit *u, pointer_map *forms, LLVMValueRef user)
+{
+    const LLVMOpcode opcode = opcode_of(user);
+    LLVMValueRef mask = opcode == LLVMZExt || opcode == LLVMSExt ? LLVMGetOperand(user, 0) : NULL;
+    if (!mask || !is_mask(u, mask) || wide_type(u, mask) != LLVMTypeOf(user) ||
+        !(LLVMIsAPHINode(mask) || is_logic(mask)))
+        return false;
+    LLVMValueRef wide = wide_form(u, forms, mask);
+    LLVMPositionBuilderBefore(u->builder, user);
+    LLVMReplaceAllUsesWith(user, opcode == LLVMZExt ? LLVMBuildNeg(u->builder, wide, "") : wide);
+    return true;
+}
+
 static void widen_operands(unit *u, pointer_map *forms, LLVMValueRef user)
 {
+    if (widen_extension(u, forms, user))
+        return;
     for (uint32_t i = 0; i < operand_count(user); i++) {
         LLVMValueRef mask = LLVMGetOperand(user, i);
         if (!is_mask(u, mask))

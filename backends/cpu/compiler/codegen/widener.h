@@ -15,9 +15,10 @@ typedef struct wide_value {
 } wide_value;
 
 typedef struct loop_state {
-    LLVMValueRef turn;    /* A variable that counts from 0. */
-    LLVMValueRef entry;   /* An instruction that runs each time before the loop starts. */
-    pointer_list at_exit; /* Calls to repeat in the node that follows the loop. */
+    LLVMValueRef turn;       /* A variable that counts from 0. */
+    LLVMValueRef entry;      /* An instruction that runs each time before the loop starts. */
+    LLVMValueRef may_repeat; /* A test that the masks leave out, or NULL. */
+    pointer_list at_exit;    /* Calls to repeat in the node that follows the loop. */
 } loop_state;
 
 typedef struct widener {
