@@ -66,6 +66,19 @@ static void exact_pown(mpfr_ptr result, const operands *in)
     mpfr_pow_si(result, in->x, in->n, NEAREST);
 }
 
+#define EXACT_POWER(name, exponent)                                                                                    \
+    static void name(mpfr_ptr result, const operands *in)                                                              \
+    {                                                                                                                  \
+        mpfr_set_d(result, exponent, NEAREST);                                                                         \
+        mpfr_pow(result, in->x, result, NEAREST);                                                                      \
+    }
+
+EXACT_POWER(exact_root, 0.5)
+EXACT_POWER(exact_cube, 3)
+EXACT_POWER(exact_cubed_root, 1.5)
+EXACT_POWER(exact_sixth_power, 6)
+EXACT_POWER(exact_high_power, 101)
+
 static void exact_rootn(mpfr_ptr result, const operands *in)
 {
     mpfr_rootn_si(result, in->x, in->n, NEAREST);
@@ -204,6 +217,11 @@ const math_function math_functions[] = {
     {"nextafter(x, y)", 0, .other = exact_nextafter},
     {"normalize((real3)(x, y, z)).x", 5, .other = exact_normalize},
     {"pow(x, y)", 16, .binary = mpfr_pow},
+    {"pow(x, (real)0.5)", 16, .other = exact_root},
+    {"pow(x, (real)1.5)", 16, .other = exact_cubed_root},
+    {"pow(x, (real)6)", 16, .other = exact_sixth_power},
+    {"pow(x, (real)101)", 16, .other = exact_high_power},
+    {"pown(x, 3)", 16, .other = exact_cube},
     {"pown(x, n)", 16, .other = exact_pown},
     {"powr(x, y)", 16, .other = exact_powr},
     {"radians(x)", 2, .other = exact_radians},

@@ -11,5 +11,11 @@ kernel void long_division(PARAMETERS)
     out64[PLANAR(0)] = a / b + 31 * (a % (b + 1 | 2));
     out64[PLANAR(1)] = n / d + 31 * (ulong)(n % 1000003) + (ulong)(n / -7);
     out64[PLANAR(2)] = a % salt + 31 * (a / 10) + (ulong)((long)b % d);
+    out64[PLANAR(0)] += a % 2147483647 + 31 * ((ulong)n % 4294934529u) + 37 * (ulong)(n % 4194303) + ~a % LONG_MAX;
+    long place = (long)item * (width * 64) - 1000;
+    out64[PLANAR(1)] += place / (width - 7) + 31 * (place % -10) + 37 * ((ulong)place % 18) + (ulong)place / (bytes[item] + 1);
+    ulong halfway = (a | 1UL << 63) >> 40 << 40 | 1UL << 39;
+    reals[PLANAR(0)] = a;
+    reals[PLANAR(1)] = (halfway >> item % 11) + item % 3 - 1;
     results[item] = mul_hi((uint)a, (uint)b) + mul_hi((uint)a, 0xfffffff1u);
 }

@@ -26,7 +26,7 @@
           "," COMBINE
 #define INLINE_AND_SIMPLIFY                                                                                            \
     "always-inline,globaldce,deadargelim,cgscc(function-attrs),function(sroa<modify-cfg>,early-cse<memssa>," COMBINE   \
-    ",simplifycfg)"
+    ",lower-constant-intrinsics,simplifycfg)"
 /* Sinking common stores would make them scatters. */
 #define TIDY_LOOPS "function(" UNROLL ",simplifycfg<hoist-common-insts>)"
 #define SCALARIZE "function(scalarizer,early-cse," COMBINE ",adce)"

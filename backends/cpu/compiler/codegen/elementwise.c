@@ -2,6 +2,7 @@
 #include "passes.h"
 #include "widener.h"
 
+#include <float.h>
 #include <string.h>
 
 /* Intrinsics that work element by element. Their names carry the first operand's type, after the result's if noted. */
@@ -97,6 +98,20 @@ static LLVMValueRef call_intrinsic(unit *u, LLVMValueRef call, const LLVMValueRe
     return build_intrinsic(u, kind->name, overloads + !kind->names_result, arguments, count);
 }
 
+/* The bits that a double cannot hold are folded into one that it can, so that only the second step rounds. */
+static LLVMValueRef convert_through_doubles(unit *u, LLVMValueRef longs, LLVMTypeRef floats)
+{
+    LLVMBuilderRef b = u->builder;
+    LLVMTypeRef type = LLVMTypeOf(longs);
+    LLVMValueRef low_bits = integer(type, (1 << (64 - DBL_MANT_DIG)) - 1);
+    LLVMValueRef carried = LLVMBuildAdd(b, LLVMBuildAnd(b, longs, low_bits, ""), low_bits, "");
+    LLVMValueRef folded = LLVMBuildAnd(b, LLVMBuildOr(b, longs, carried, ""), LLVMBuildNot(b, low_bits, ""), "");
+    LLVMValueRef fits = LLVMBuildICmp(b, LLVMIntULT, longs, integer(type, INT64_C(1) << DBL_MANT_DIG), "");
+    LLVMTypeRef doubles = LLVMVectorType(LLVMDoubleTypeInContext(u->context), LLVMGetVectorSize(type));
+    return LLVMBuildFPTrunc(b, LLVMBuildUIToFP(b, LLVMBuildSelect(b, fits, longs, folded, ""), doubles, ""), floats,
+                            "");
+}
+
 static LLVMValueRef build_operation(unit *u, LLVMValueRef instruction, const LLVMValueRef *operands)
 {
     LLVMBuilderRef b = u->builder;
@@ -127,6 +142,11 @@ static LLVMValueRef build_operation(unit *u, LLVMValueRef instruction, const LLV
         size_of(u, element_type(LLVMTypeOf(operands[0]))) < sizeof(int32_t))
         return LLVMBuildSIToFP(
             b, LLVMBuildIntCast2(b, operands[0], LLVMVectorType(u->i32, length), opcode == LLVMSIToFP, ""), result, "");
+    if (opcode == LLVMUIToFP && LLVMGetNNeg(instruction) && element_type(LLVMTypeOf(operands[0])) == u->i32)
+        return LLVMBuildSIToFP(b, operands[0], result, "");
+    if (opcode == LLVMUIToFP && element_type(LLVMTypeOf(operands[0])) == u->i64 && !u->target.converts_longs &&
+        has_kind(element_type(result), LLVMFloatTypeKind))
+        return convert_through_doubles(u, operands[0], result);
     return LLVMBuildCast(b, opcode, operands[0], result, "");
 }
 

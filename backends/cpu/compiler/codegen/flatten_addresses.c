@@ -72,7 +72,8 @@ static LLVMValueRef narrow(unit *u, LLVMValueRef index, uint32_t depth)
     int64_t count = 0;
     const bool adds = is_addition(index);
     const bool shifts = opcode == LLVMShl && constant_value(LLVMGetOperand(index, 1), &count) && (uint64_t)count < 32;
-    if (depth == MAX_NARROWING_DEPTH || !(adds || shifts || opcode == LLVMSub || opcode == LLVMMul))
+    if (depth == MAX_NARROWING_DEPTH ||
+        !(adds || shifts || opcode == LLVMXor || opcode == LLVMSub || opcode == LLVMMul))
         return LLVMBuildTrunc(u->builder, index, u->i32, "");
     LLVMValueRef left = narrow(u, LLVMGetOperand(index, 0), depth + 1);
     LLVMValueRef right = narrow(u, LLVMGetOperand(index, 1), depth + 1);

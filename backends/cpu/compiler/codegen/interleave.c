@@ -64,6 +64,24 @@ static LLVMValueRef pick_from_quads(unit *u, LLVMValueRef packed, uint32_t lanes
     return transpose_quads(u, rows, component);
 }
 
+bool load_quads(unit *u, LLVMTypeRef element, LLVMValueRef address, uint32_t lanes, LLVMValueRef components[4])
+{
+    if (!goes_by_quads(u, element, lanes, 4) || lanes != 8)
+        return false;
+    LLVMValueRef rows[4];
+    for (int64_t row = 0; row < 4; row++) {
+        LLVMValueRef halves[2];
+        for (int64_t i = 0; i < 2; i++)
+            halves[i] = build_load(
+                u, LLVMVectorType(element, 4),
+                build_byte_offset(u, address, integer(u->i64, (4 * i + row) * 4 * (int64_t)sizeof(float))), 1);
+        rows[row] = as_one_step(u, build_concatenation(u, halves, 2));
+    }
+    for (uint32_t c = 0; c < 4; c++)
+        components[c] = transpose_quads(u, rows, c);
+    return true;
+}
+
 static LLVMValueRef pack_quads(unit *u, const LLVMValueRef *vectors, uint32_t lanes)
 {
     LLVMValueRef rows[4];

@@ -16,6 +16,7 @@
 /* For each vector. Large tiles take long to compile, and lose more than the estimate shows at every edge. */
 #define LARGE_TILE_PENALTY 0.02
 #define MASKED_SLOWDOWN 1.5
+#define BROKEN_TILE_PENALTY 2.0
 #define MAX_VECTORS_WITHOUT_LOOPS 4u
 #define ROWS_PER_BAND 32u
 #define MIN_PACKED_BYTES 16u
@@ -80,6 +81,18 @@ static bool fits(const planner *p, const uint32_t axes[3], tile size)
            p->k->private_bytes * vectors * size.lanes <= MAX_TILE_PRIVATE_BYTES;
 }
 
+/* One test for each axis is a check of the bounds. More are there to find the edges. */
+static bool looks_for_edges(const shapes *s)
+{
+    uint32_t along_row = 0;
+    for (uint32_t i = 0; i < s->flow->value_count; i++) {
+        LLVMValueRef test = s->flow->values[i];
+        along_row += s->values[i].assumed && LLVMIsAICmpInst(test) &&
+                     shape_of(s, LLVMGetOperand(test, 0)).stride != shape_of(s, LLVMGetOperand(test, 1)).stride;
+    }
+    return s->assumption_count > 2 || along_row > 1;
+}
+
 /* The share of work-items that a tile leaves to masked vectors: at the end of each row, and where its tests fail. */
 static double masked_share(const planner *p, const uint32_t axes[3], tile size, const shapes *s)
 {
@@ -88,13 +101,12 @@ static double masked_share(const planner *p, const uint32_t axes[3], tile size, 
     const double width = p->k->uses_group || (!narrow && !is_long(p, axes[1])) ? USUAL_LENGTH
                          : narrow                                              ? USUAL_NARROW_WIDTH
                                                                                : USUAL_WIDTH;
-    /* A test or two is a check of the bounds. More are there to find the edges. */
-    const double share = span * (s->assumption_count > 2 ? 2 : 0.5) / width;
+    const double share = span * (looks_for_edges(s) ? 2 : 0.5) / width;
     return share < 1 ? share : 1;
 }
 
 /* Returns the cost per work-item. */
-static double plan_region(const planner *p, const flow *f, const plan *whole, region_plan *chosen)
+static double choose_tile(const planner *p, const flow *f, const plan *whole, bool may_assume, region_plan *chosen)
 {
     static const uint32_t candidates[][2] = {{1, 1}, {2, 1}, {1, 2}, {4, 1}, {2, 2}, {1, 4},
                                              {4, 2}, {2, 4}, {1, 8}, {4, 4}, {2, 8}};
@@ -107,8 +119,8 @@ static double plan_region(const planner *p, const flow *f, const plan *whole, re
             (size.parts * size.rows > MAX_VECTORS_WITHOUT_LOOPS && !p->k->has_barriers && !has_loop(f)))
             continue;
         const bool few_tiles = width < 4 * size.lanes * size.parts;
-        const shapes *s =
-            analyze_tile(p->u, f, whole->axes, size, has_loop(f) && few_tiles ? ASSUME_BY_PLACE : ASSUME_ALL);
+        const assumptions assume = has_loop(f) && few_tiles ? ASSUME_BY_PLACE : ASSUME_ALL;
+        const shapes *s = analyze_tile(p->u, f, whole->axes, size, may_assume ? assume : ASSUME_NOTHING);
         double cost = estimate_cost(p->u, s, size) / (size.lanes * size.parts * size.rows);
         masked_cost = i == 0 ? cost * MASKED_SLOWDOWN : masked_cost;
         cost += (masked_cost - cost) * masked_share(p, whole->axes, size, s);
@@ -120,6 +132,32 @@ static double plan_region(const planner *p, const flow *f, const plan *whole, re
         }
     }
     return best;
+}
+
+/* Some branch tests for the edge, and no address depends on it. */
+static bool only_guards_need_edges(const shapes *s)
+{
+    bool has_guard = false;
+    for (uint32_t node = 0; node < s->flow->node_count; node++)
+        has_guard |=
+            s->nodes[node].divergent_branch && shape_of(s, branch_condition(s->flow, node)).kind != SHAPE_VARYING;
+    for (uint32_t i = s->flow->nodes[0].first_value; i < s->flow->value_count; i++)
+        if (address_of(s->flow->values[i]) && shape_of(s, address_of(s->flow->values[i])).kind != SHAPE_AFFINE)
+            return false;
+    return has_guard;
+}
+
+/* In short rows most tiles touch an edge. They may do better to take it under masks than to break up. */
+static double plan_region(const planner *p, const flow *f, const plan *whole, region_plan *chosen)
+{
+    const double cost = choose_tile(p, f, whole, true, chosen);
+    if (!looks_for_edges(chosen->full) || !(p->u->variant.narrow_axes >> whole->axes[0] & 1))
+        return cost;
+    region_plan whole_tiles;
+    if (choose_tile(p, f, whole, false, &whole_tiles) < BROKEN_TILE_PENALTY * cost &&
+        only_guards_need_edges(whole_tiles.full))
+        *chosen = whole_tiles;
+    return cost;
 }
 
 /* As in a transposition or a rotation: neighbouring lanes are far apart in memory, and the next row may be near them.

@@ -1,14 +1,9 @@
 #include "target.h"
 
-#include "support/file.h"
-
 #include <llvm-c/Target.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-
-#define GATHER_FLAW_PATH "/sys/devices/system/cpu/vulnerabilities/gather_data_sampling"
-#define MAX_STATE_BYTES 4096u
 
 static void start_llvm(void)
 {
@@ -31,19 +26,6 @@ static bool has_feature(const codegen_cpu *cpu, const char *feature)
     return false;
 }
 
-/* Microcode against the Gather Data Sampling flaw slows the "lakes" down, unless Linux says that there is none. */
-static bool gathers_slowly(const char *name)
-{
-    if (!strstr(name, "lake"))
-        return strcmp(name, "znver4") == 0;
-    krt_text state = {};
-    (void)krt_read_file(GATHER_FLAW_PATH, MAX_STATE_BYTES, &state);
-    const bool unpatched =
-        strstr(krt_text_string(&state), "Not affected") || strstr(krt_text_string(&state), "Vulnerable");
-    krt_text_free(&state);
-    return !unpatched;
-}
-
 static void describe_x86(const codegen_cpu *cpu, target *traits)
 {
     const bool level4 = strcmp(cpu->name, "x86-64-v4") == 0;
@@ -54,7 +36,9 @@ static void describe_x86(const codegen_cpu *cpu, target *traits)
 
     traits->vector_registers = avx512 ? 32 : 16;
     traits->has_mask_registers = traits->converts_longs = traits->has_gather = traits->has_estimates = avx512;
-    traits->has_fast_gather = avx512 && !generic && !gathers_slowly(cpu->name);
+    traits->has_fast_gather = avx512 && !generic && strcmp(cpu->name, "znver4") != 0;
+    /* Microcode against Gather Data Sampling makes a gather on the "lakes" take as long for 8 lanes as for 16. */
+    traits->gathers_longs = traits->has_fast_gather && !strstr(cpu->name, "lake");
     traits->has_fast_scatter = avx512 && !generic && strncmp(cpu->name, "znver", 5) != 0;
     traits->has_byte_permutes = avx512 && has_feature(cpu, "+avx512vbmi");
     traits->has_fma = level3 || has_feature(cpu, "+fma");

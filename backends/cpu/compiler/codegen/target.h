@@ -17,6 +17,7 @@ typedef struct target {
     bool has_mask_registers;
     bool has_gather;
     bool has_fast_gather; /* No slower than a load per lane. */
+    bool gathers_longs;
     bool has_fast_scatter;
     bool has_permutes;      /* Of a whole vector's 32-bit words, by a vector of indices. */
     bool has_byte_permutes; /* The same, of bytes. */

@@ -187,9 +187,9 @@ void widen_irregular_part(const widener *w, LLVMValueRef access, uint32_t row, u
     const bool is_load = LLVMIsALoadInst(access);
     const bool plain = has_plain_elements(u, type) && size_of(u, type) <= LARGEST_VECTOR_BYTES;
     const bool short_code = rare || u->wants_short_code;
-    const bool in_hardware =
-        plain && fits_gather(u, type) && w->size.lanes >= 4 &&
-        ((is_load ? u->target.has_fast_gather : u->target.has_fast_scatter) || (u->target.has_gather && short_code));
+    const bool gathers = size_of(u, type) == sizeof(int64_t) ? u->target.gathers_longs : u->target.has_fast_gather;
+    const bool in_hardware = plain && fits_gather(u, type) && w->size.lanes >= 4 &&
+                             ((is_load ? gathers : u->target.has_fast_scatter) || (u->target.has_gather && short_code));
     if (in_hardware)
         use_gather_or_scatter(w, access, row, part);
     else if (is_load && u->target.has_fast_gather && !short_code && w->size.lanes >= usual_lanes(&u->target) &&

@@ -4,6 +4,8 @@
 
 /* The first estimate of a 64-bit quotient goes without so many low bits, where it has to fit a double's. */
 #define COARSE_BITS 16
+#define MAX_INDEX_DEPTH 4u
+#define MIN_FOLDED_BITS 22u
 
 /* AVX2 converts only to signed words. Adding 2^52 leaves the number in the low bits of the double. */
 static LLVMValueRef low_bits_of_integer_part(unit *u, LLVMValueRef reals, LLVMTypeRef integers)
@@ -17,13 +19,14 @@ static LLVMValueRef low_bits_of_integer_part(unit *u, LLVMValueRef reals, LLVMTy
 }
 
 /* A double holds any 32-bit quotient with room to spare, and no CPU divides integers in vectors. */
-static LLVMValueRef divide_through_doubles(const piece *p, uint32_t component, bool is_signed)
+static LLVMValueRef divide_through_doubles(const piece *p, uint32_t component, const LLVMValueRef operands[2],
+                                           bool is_signed)
 {
     unit *u = p->w->u;
     LLVMTypeRef real = LLVMDoubleTypeInContext(u->context);
     LLVMTypeRef reals = LLVMVectorType(real, p->w->size.lanes);
     const LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef dividend = LLVMBuildCast(u->builder, to_real, operand(p, 0, component), reals, "");
+    LLVMValueRef dividend = LLVMBuildCast(u->builder, to_real, operands[0], reals, "");
     LLVMValueRef divisor = LLVMGetOperand(p->instruction, 1);
     LLVMValueRef quotient = NULL;
     if (is_uniform(shape_of(p->w->s, divisor))) {
@@ -33,13 +36,11 @@ static LLVMValueRef divide_through_doubles(const piece *p, uint32_t component, b
                                                 LLVMBuildCast(u->builder, to_real, divisor, real, ""), "");
         quotient = LLVMBuildFMul(u->builder, dividend, build_splat(u, reciprocal, p->w->size.lanes), "");
     } else {
-        quotient = LLVMBuildFDiv(u->builder, dividend,
-                                 LLVMBuildCast(u->builder, to_real, operand(p, 1, component), reals, ""), "");
+        quotient = LLVMBuildFDiv(u->builder, dividend, LLVMBuildCast(u->builder, to_real, operands[1], reals, ""), "");
     }
     if (!is_signed && u->target.has_permutes && !u->target.converts_longs)
-        return low_bits_of_integer_part(u, quotient, vector_type(p->w, LLVMTypeOf(p->instruction), component));
-    return LLVMBuildCast(u->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient,
-                         vector_type(p->w, LLVMTypeOf(p->instruction), component), "");
+        return low_bits_of_integer_part(u, quotient, LLVMTypeOf(operands[0]));
+    return LLVMBuildCast(u->builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, LLVMTypeOf(operands[0]), "");
 }
 
 static LLVMValueRef estimate_quotient(const piece *p, LLVMValueRef dividend, LLVMValueRef reciprocal, bool is_first)
@@ -57,6 +58,36 @@ static LLVMValueRef estimate_quotient(const piece *p, LLVMValueRef dividend, LLV
                     : LLVMBuildAnd(b, estimate, integer(longs, UINT32_MAX), "");
 }
 
+static uint32_t bit_width_of(uint64_t number)
+{
+    return 64 - (uint32_t)__builtin_clzll(number | 1);
+}
+
+/* The c of a modulus 2^k - c that two folds bring within reach, as those of most random number generators are; or 0. */
+static uint64_t shortfall_of(uint64_t modulus)
+{
+    const uint32_t bits = bit_width_of(modulus);
+    if (bits < MIN_FOLDED_BITS || bits > 63)
+        return 0;
+    const uint64_t shortfall = (UINT64_C(1) << bits) - modulus;
+    return shortfall == 1 || (bits == 32 && shortfall <= INT16_MAX) ? shortfall : 0;
+}
+
+/* high * 2^k + low leaves the same remainder as high * c + low. */
+static LLVMValueRef fold_remainder(unit *u, LLVMValueRef dividend, uint64_t modulus)
+{
+    LLVMBuilderRef b = u->builder;
+    LLVMTypeRef longs = LLVMTypeOf(dividend);
+    const int64_t shortfall = (int64_t)shortfall_of(modulus);
+    for (uint32_t fold = 0; fold < 2; fold++) {
+        LLVMValueRef high = LLVMBuildLShr(b, dividend, integer(longs, bit_width_of(modulus)), "");
+        LLVMValueRef low = LLVMBuildAnd(b, dividend, integer(longs, (int64_t)modulus + (shortfall - 1)), "");
+        dividend = LLVMBuildAdd(b, LLVMBuildMul(b, high, integer(longs, shortfall), ""), low, "");
+    }
+    LLVMValueRef less = LLVMBuildSub(b, dividend, integer(longs, (int64_t)modulus), "");
+    return LLVMBuildSelect(b, LLVMBuildICmp(b, LLVMIntSLT, less, LLVMConstNull(longs), ""), dividend, less, "");
+}
+
 /*
  * Each estimate errs downward by under 2^-48 of itself, and by any bits that it drops. The first leaves a remainder
  * that a double holds well enough, and the second leaves less than two divisors.
@@ -64,6 +95,9 @@ static LLVMValueRef estimate_quotient(const piece *p, LLVMValueRef dividend, LLV
 static LLVMValueRef divide_unsigned_longs(const piece *p, LLVMValueRef dividend, LLVMValueRef divisor, bool remainder)
 {
     LLVMBuilderRef b = p->w->u->builder;
+    int64_t modulus = 0;
+    if (remainder && constant_value(LLVMGetOperand(p->instruction, 1), &modulus) && shortfall_of((uint64_t)modulus))
+        return fold_remainder(p->w->u, dividend, (uint64_t)modulus);
     LLVMTypeRef longs = LLVMTypeOf(dividend), real = LLVMDoubleTypeInContext(p->w->u->context);
     LLVMTypeRef reals = LLVMVectorType(real, p->w->size.lanes);
     LLVMValueRef almost_one = build_splat(p->w->u, LLVMConstReal(real, 1 - 0x1p-50), p->w->size.lanes);
@@ -97,23 +131,68 @@ static LLVMValueRef divide_longs(const piece *p, LLVMValueRef dividend, LLVMValu
     return negate_if(b, opcode == LLVMSRem ? dividend : LLVMBuildXor(b, dividend, divisor, ""), result);
 }
 
+static LLVMValueRef divide_words(const piece *p, uint32_t component, const LLVMValueRef operands[2], LLVMOpcode opcode)
+{
+    LLVMBuilderRef b = p->w->u->builder;
+    if (LLVMIsAConstant(operands[1]))
+        return build_safe_division(p->w->u, opcode, operands[0], operands[1]);
+    LLVMValueRef quotient = divide_through_doubles(p, component, operands, opcode == LLVMSDiv || opcode == LLVMSRem);
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return quotient;
+    return LLVMBuildSub(b, operands[0], LLVMBuildMul(b, quotient, operands[1], ""), "");
+}
+
+/* A size_t seldom needs its upper half. */
+static LLVMValueRef divide_sizes(const piece *p, uint32_t component, const LLVMValueRef longs[2])
+{
+    unit *u = p->w->u;
+    LLVMBuilderRef b = u->builder;
+    LLVMTypeRef type = LLVMTypeOf(longs[0]), words = LLVMVectorType(u->i32, p->w->size.lanes);
+    LLVMValueRef high_bits =
+        LLVMBuildAnd(b, LLVMBuildOr(b, longs[0], longs[1], ""), integer(type, ~(int64_t)INT32_MAX), "");
+    /* A lane that is off may hold poison, which must not decide for the others. */
+    LLVMValueRef large = LLVMBuildIsNotNull(b, LLVMBuildFreeze(b, high_bits, ""), "");
+    conditional small = begin_if(u, LLVMBuildNot(b, any_lane(p->w, &large, 1), ""), true);
+    const bool is_quotient = opcode_of(p->instruction) == LLVMUDiv || opcode_of(p->instruction) == LLVMSDiv;
+    const LLVMValueRef halves[] = {LLVMBuildTrunc(b, longs[0], words, ""), LLVMBuildTrunc(b, longs[1], words, "")};
+    LLVMValueRef quick =
+        LLVMBuildZExt(b, divide_words(p, component, halves, is_quotient ? LLVMSDiv : LLVMSRem), type, "");
+    begin_else(u, &small);
+    LLVMValueRef slow = divide_longs(p, longs[0], longs[1]);
+    end_if(u, &small);
+    return merge(u, &small, quick, slow);
+}
+
+/* Whether a few steps of arithmetic lead to it from ids and counters, and none from loads or carried products. */
+static bool is_index(const shapes *s, LLVMValueRef value, uint32_t depth)
+{
+    if (shape_of(s, value).kind != SHAPE_VARYING)
+        return true;
+    if (depth == MAX_INDEX_DEPTH || !(LLVMIsABinaryOperator(value) || LLVMIsACastInst(value)))
+        return false;
+    for (uint32_t i = 0; i < operand_count(value); i++)
+        if (!is_index(s, LLVMGetOperand(value, i), depth + 1))
+            return false;
+    return true;
+}
+
 LLVMValueRef widen_division(const piece *p, uint32_t component)
 {
     unit *u = p->w->u;
     const LLVMOpcode opcode = opcode_of(p->instruction);
-    LLVMValueRef dividend = operand(p, 0, component);
-    LLVMValueRef divisor = operand(p, 1, component);
+    const LLVMValueRef operands[] = {operand(p, 0, component), operand(p, 1, component)};
+    if (LLVMGetIntTypeWidth(element_type(LLVMTypeOf(operands[0]))) <= 32)
+        return divide_words(p, component, operands, opcode);
     int64_t constant = 0;
     const bool by_shifts =
         constant_value(LLVMGetOperand(p->instruction, 1), &constant) && is_zero_or_power_of_two(magnitude(constant));
-    if (element_type(LLVMTypeOf(divisor)) == u->i64 && u->target.has_permutes && !by_shifts)
-        return divide_longs(p, dividend, divisor);
-    if (LLVMIsAConstant(divisor) || LLVMGetIntTypeWidth(element_type(LLVMTypeOf(divisor))) > 32)
-        return build_safe_division(u, opcode, dividend, divisor);
-    LLVMValueRef quotient = divide_through_doubles(p, component, opcode == LLVMSDiv || opcode == LLVMSRem);
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
-        return quotient;
-    return LLVMBuildSub(u->builder, dividend, LLVMBuildMul(u->builder, quotient, divisor, ""), "");
+    if (element_type(LLVMTypeOf(operands[0])) != u->i64 || !u->target.has_permutes || by_shifts)
+        return build_safe_division(u, opcode, operands[0], operands[1]);
+    /* A likely value's vectors are for a rare path, where short code matters more. */
+    if (shape_of(p->w->s, p->instruction).kind == SHAPE_VARYING &&
+        is_index(p->w->s, LLVMGetOperand(p->instruction, 0), 0))
+        return divide_sizes(p, component, operands);
+    return divide_longs(p, operands[0], operands[1]);
 }
 
 static bool is_widened_word(const unit *u, LLVMValueRef value)

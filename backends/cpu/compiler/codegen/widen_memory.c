@@ -132,6 +132,9 @@ static void load_window(const window *v, LLVMValueRef address, LLVMValueRef mask
     }
     if (is_packed(v))
         note_packed_load(v->w, v->access, v->row, v->part, loaded);
+    if (!mask && !v->backward && v->components == 4 && v->spread == 4 &&
+        load_quads(u, v->element, address, v->w->size.lanes, results))
+        return;
     for (uint32_t c = 0; c < v->components; c++)
         results[c] = in_memory_order(v, pick_component(u, loaded, v->w->size.lanes, v->spread, c));
 }

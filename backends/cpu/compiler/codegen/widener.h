@@ -146,6 +146,8 @@ bool has_uniform_base(const shapes *s, LLVMValueRef address);
 
 /* interleave.c: `packed` has `spread` elements for each lane, though the last lane's may end with its components. */
 LLVMValueRef pick_component(unit *u, LLVMValueRef packed, uint32_t lanes, uint32_t spread, uint32_t component);
+/* The same for four components that lie in memory, whose loads can do the slowest shuffles. False if they cannot. */
+bool load_quads(unit *u, LLVMTypeRef element, LLVMValueRef address, uint32_t lanes, LLVMValueRef components[4]);
 /* Keeps LLVM from merging shuffles into more than it took apart. It costs nothing. */
 LLVMValueRef as_one_step(unit *u, LLVMValueRef vector);
 /* Overwrites `vectors`. */

@@ -18,10 +18,36 @@ HELPER real power(real x, real y, bool has_low, real y_low)
 /* Any base but 1 overflows or underflows well before this, and a finite exponent leaves 1 at 1. */
 #define HUGE_EXPONENT R(0x1p70)
 
+/* Each step of a product adds to its error, so floats go through doubles beyond the fourth power. */
+#define MAX_MULTIPLIED BY_TYPE(256, 6)
+#define IS_MULTIPLIED(y) (__builtin_constant_p(y) && (y) >= 0.5f && (y) <= MAX_MULTIPLIED)
+
+#define BY_SQUARING(T)                                                                                                 \
+    HELPER T by_squaring(T x, int n)                                                                                   \
+    {                                                                                                                  \
+        T product = 1;                                                                                                 \
+        _Pragma("unroll") for (int bit = 1; bit <= MAX_MULTIPLIED; bit *= 2, x *= x) product *= n & bit ? x : 1;       \
+        return product;                                                                                                \
+    }
+
+BY_SQUARING(double)
+#if REAL_BITS == 32
+BY_SQUARING(float)
+#endif
+
+HELPER real whole_power(real x, int n)
+{
+    return n <= 4 ? by_squaring(x, n) : (real)by_squaring((double)x, n);
+}
+
 BINARY(pow)
 {
     if (y == 2)
         return x * x;
+    if (IS_MULTIPLIED(y) && whole_part(y) == y)
+        return whole_power(x, (int)y);
+    if (IS_MULTIPLIED(y) && whole_part(y) + R(0.5) == y)
+        return x == -INFINITY ? INFINITY : magnitude(whole_power(x, (int)y) * square_root(x));
     const real size = power(magnitude(x), within(y, HUGE_EXPONENT), false, 0);
     if ((x > 0) & (x < INFINITY) & (y == y))
         return size;
@@ -44,6 +70,8 @@ BUILT_IN real pown(real x, int n)
 {
     if (n == 2)
         return x * x;
+    if (IS_MULTIPLIED(n))
+        return whole_power(x, n);
     const real y = (real)n;
     const real size = power(magnitude(x), y, REAL_BITS == 32, (real)(n & 255) + ((real)(n & ~255) - y));
     const real result = flip_sign(size, as_bits(x) & ((bits)n << (REAL_BITS - 1)));
