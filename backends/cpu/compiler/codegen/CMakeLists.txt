@@ -8,6 +8,7 @@ add_library(krt_codegen STATIC
     combine_accesses.c
     components.c
     cost.c
+    counters.c
     drawbacks.c
     effort.c
     elementwise.c
@@ -55,6 +56,7 @@ add_library(krt_codegen STATIC
     walks.c
     widen_affine.c
     widen_arithmetic.c
+    widen_assumptions.c
     widen_atomics.c
     widen_cache.c
     widen_calls.c
@@ -72,5 +74,6 @@ add_library(krt_codegen STATIC
     widen_values.c
     widen_walks.c
     widen_wraps.c
+    windows.c
 )
 target_link_libraries(krt_codegen PUBLIC krt_llvm PRIVATE krt_support Threads::Threads)

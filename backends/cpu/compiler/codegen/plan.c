@@ -87,7 +87,7 @@ static bool looks_for_edges(const shapes *s)
     uint32_t along_row = 0;
     for (uint32_t i = 0; i < s->flow->value_count; i++) {
         LLVMValueRef test = s->flow->values[i];
-        along_row += s->values[i].assumed && LLVMIsAICmpInst(test) &&
+        along_row += s->values[i].assumed && s->values[i].early && LLVMIsAICmpInst(test) &&
                      shape_of(s, LLVMGetOperand(test, 0)).stride != shape_of(s, LLVMGetOperand(test, 1)).stride;
     }
     return s->assumption_count > 2 || along_row > 1;

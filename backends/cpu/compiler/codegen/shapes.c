@@ -6,6 +6,7 @@
 #include "shapes.h"
 
 #include "passes.h"
+#include "windows.h"
 
 typedef struct analysis {
     unit *u;
@@ -195,6 +196,9 @@ static shape instruction_shape(const analysis *a, LLVMValueRef instruction, bool
     if (!pure)
         found.early &= unwritten && opcode_of(instruction) == LLVMLoad && !LLVMGetVolatile(instruction);
     found = assume_if_early(s, instruction, found);
+    if (found.kind == SHAPE_LIKELY && s->assume != ASSUME_NOTHING && (rule.stride || LLVMIsAICmpInst(instruction)) &&
+        find_window(a->u, s, instruction, &(sliding_window){}))
+        return (shape){.kind = SHAPE_AFFINE, .stride = rule.stride, .assumed = true};
     found.early &= found.kind == SHAPE_AFFINE;
     return found;
 }

@@ -36,9 +36,7 @@ static LLVMValueRef load_pair(unit *u, LLVMTypeRef type, LLVMValueRef address)
     return assemble_components(u, type, halves);
 }
 
-/* `speculative`: the work-item might not have run this instruction. */
-static LLVMValueRef compute_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t lane,
-                                 bool speculative)
+LLVMValueRef compute_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t lane, bool speculative)
 {
     unit *u = w->u;
     const LLVMOpcode opcode = opcode_of(instruction);
@@ -60,7 +58,7 @@ static LLVMValueRef compute_lane(const widener *w, LLVMValueRef instruction, uin
     return copy;
 }
 
-static LLVMValueRef both(const widener *w, LLVMValueRef a, LLVMValueRef b)
+LLVMValueRef both(const widener *w, LLVMValueRef a, LLVMValueRef b)
 {
     return a == integer(w->u->i1, 1) ? b : LLVMBuildAnd(w->u->builder, a, b, "");
 }
@@ -131,7 +129,7 @@ static LLVMValueRef test_mask(const widener *w, LLVMValueRef instruction, uint32
     return LLVMBuildICmp(builder, LLVMIntULE, changing, low_ones, "");
 }
 
-static LLVMValueRef test_stride(const widener *w, LLVMValueRef instruction, uint32_t row, LLVMValueRef first)
+LLVMValueRef test_stride(const widener *w, LLVMValueRef instruction, uint32_t row, LLVMValueRef first)
 {
     LLVMValueRef holds = integer(w->u->i1, 1);
     for (uint32_t i = 0; i < operand_count(instruction); i++)
@@ -158,6 +156,8 @@ static LLVMValueRef compute_row(const widener *w, LLVMValueRef instruction, uint
 {
     if (opcode_of(instruction) == LLVMAlloca)
         return allocate_lanes(w, instruction);
+    if (shape_of(w->s, instruction).assumed && is_min_or_max(instruction))
+        return scalar_of(w, LLVMGetOperand(instruction, !shape_of(w->s, LLVMGetOperand(instruction, 0)).stride), row);
     const bool own_row = shape_of(w->s, instruction).rows != ROWS_SAME;
     LLVMValueRef occupied = own_row && !is_pure(instruction) ? any_lane_in_row(w, row) : NULL;
     if (!occupied)
@@ -183,33 +183,4 @@ void widen_affine(widener *w, LLVMValueRef instruction)
         if (found.kind == SHAPE_LIKELY)
             wide->holds[row] = test_stride(w, instruction, row, wide->scalars[row]);
     }
-}
-
-static void compute_early(widener *w, LLVMValueRef value, LLVMValueRef *all_hold)
-{
-    if (!LLVMIsAInstruction(value) || wide_of(w, value)->scalars)
-        return;
-    uint32_t rows = 1;
-    for (uint32_t i = 0; i < operand_count(value); i++) {
-        compute_early(w, LLVMGetOperand(value, i), all_hold);
-        rows = shape_of(w->s, LLVMGetOperand(value, i)).rows == ROWS_SAME ? rows : w->size.rows;
-    }
-    const shape found = shape_of(w->s, value);
-    LLVMValueRef *scalars = wide_of(w, value)->scalars = ARENA_NEW(&w->u->memory, LLVMValueRef, rows);
-    for (uint32_t row = 0; row < rows; row++) {
-        scalars[row] = compute_lane(w, value, row, 0, true);
-        if (found.assumed)
-            *all_hold = both(w, *all_hold, test_stride(w, value, row, scalars[row]));
-        if (row > 0 && found.rows == ROWS_SAME)
-            *all_hold = both(w, *all_hold, LLVMBuildICmp(w->u->builder, LLVMIntEQ, scalars[row], scalars[0], ""));
-    }
-}
-
-LLVMValueRef test_assumptions(widener *w)
-{
-    LLVMValueRef all_hold = integer(w->u->i1, 1);
-    for (uint32_t i = 0; i < w->s->flow->value_count; i++)
-        if (w->s->values[i].assumed)
-            compute_early(w, w->s->flow->values[i], &all_hold);
-    return LLVMBuildFreeze(w->u->builder, all_hold, "");
 }

@@ -42,20 +42,25 @@ static void prefetch_far_turn(const widener *w, LLVMValueRef address, uint32_t l
 }
 
 /* A window that slides a few bytes at each turn, as a filter's does, needs its prefetch only once. */
-static void prefetch_in_first_turn(const widener *w, LLVMValueRef address, uint32_t loop, uint32_t row_bytes)
+static void prefetch_in_first_turn(const widener *w, LLVMValueRef old_address, uint32_t loop, uint32_t row_bytes)
 {
     unit *u = w->u;
     conditional first = begin_if(u, LLVMBuildIsNull(u->builder, load_variable(u, w->loops[loop].turn), ""), false);
-    prefetch_lines(u, address, 2 * NEXT_TILE_BYTES, row_bytes);
+    for (uint32_t row = 0; row < rows_of(w, shape_of(w->s, old_address)); row++)
+        prefetch_lines(u, scalar_of(w, old_address, row), 2 * NEXT_TILE_BYTES, row_bytes);
     end_if(u, &first);
 }
 
-static bool slides(const widener *w, LLVMValueRef address, advance moves)
+static bool slides(const widener *w, LLVMValueRef address, uint32_t loop, advance moves)
 {
     if (moves.kind == ADVANCE_FIXED)
         return magnitude(moves.step) < LINE_BYTES;
     /* A clamp hides the step. */
-    return moves.kind == ADVANCE_UNKNOWN && shape_of(w->s, address).kind == SHAPE_LIKELY;
+    if (moves.kind != ADVANCE_UNKNOWN)
+        return false;
+    moves = unclamped_advance(w->u, w->s->flow, address, loop);
+    return shape_of(w->s, address).kind == SHAPE_LIKELY ||
+           (moves.kind == ADVANCE_FIXED && magnitude(moves.step) < LINE_BYTES);
 }
 
 static void prefetch_in_loop(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes)
@@ -63,9 +68,10 @@ static void prefetch_in_loop(const widener *w, LLVMValueRef access, uint32_t row
     const uint32_t loop = loop_around(w->s->flow, access);
     const advance moves = advance_per_turn(w->u, w->s->flow, address_of(access), loop);
     LLVMValueRef address = scalar_of(w, address_of(access), row);
-    if (slides(w, address_of(access), moves)) {
-        if (w->s->flow->nodes[loop].depth > 1 && (!w->masks || row_bytes > LINE_BYTES))
-            prefetch_in_first_turn(w, address, loop, row_bytes);
+    if (slides(w, address_of(access), loop, moves)) {
+        if ((row == 0 || row == EVERY_ROW) && w->s->flow->nodes[loop].depth > 1 &&
+            (!w->masks || row_bytes > LINE_BYTES))
+            prefetch_in_first_turn(w, address_of(access), loop, row_bytes);
     } else if (w->size.rows > 1 || moves.kind == ADVANCE_UNKNOWN || (moves.kind == ADVANCE_FIXED && moves.step < 0)) {
         return;
     } else if (moves.kind == ADVANCE_FIXED && moves.step <= MAX_NEAR_STEP) {

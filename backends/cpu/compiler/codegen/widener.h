@@ -70,7 +70,12 @@ void restore_vectors(const pointer_list *hidden);
 
 /* widen_affine.c */
 void widen_affine(widener *w, LLVMValueRef instruction);
-/* Computes what the shapes assumed, and tells whether it all holds. */
+/* `speculative`: the work-item might not have run this instruction. */
+LLVMValueRef compute_lane(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t lane, bool speculative);
+/* Whether the instruction's result is affine, given the first lane's. */
+LLVMValueRef test_stride(const widener *w, LLVMValueRef instruction, uint32_t row, LLVMValueRef first);
+LLVMValueRef both(const widener *w, LLVMValueRef a, LLVMValueRef b);
+/* widen_assumptions.c: computes what the shapes assumed, and tells whether it all holds. */
 LLVMValueRef test_assumptions(widener *w);
 
 /* One vector's worth of one instruction. */

@@ -1,0 +1,74 @@
+#include "counters.h"
+
+LLVMIntPredicate negated(LLVMIntPredicate relation)
+{
+    if (relation <= LLVMIntNE)
+        return relation == LLVMIntEQ ? LLVMIntNE : LLVMIntEQ;
+    const uint32_t first = is_unsigned_order(relation) ? LLVMIntUGT : LLVMIntSGT;
+    return first + 3 - (relation - first);
+}
+
+static LLVMIntPredicate swapped(LLVMIntPredicate relation)
+{
+    const uint32_t first = is_unsigned_order(relation) ? LLVMIntUGT : LLVMIntSGT;
+    return relation <= LLVMIntNE ? relation : first + ((relation - first) ^ 2);
+}
+
+bool is_strict(LLVMIntPredicate relation)
+{
+    return relation == LLVMIntULT || relation == LLVMIntUGT || relation == LLVMIntSLT || relation == LLVMIntSGT;
+}
+
+/* Whether the counter moves towards its limit, and cannot wrap around before the test stops it. */
+static bool reaches_limit(const counting *c)
+{
+    if (c->relation <= LLVMIntNE)
+        return c->relation == LLVMIntNE;
+    const bool is_unsigned = is_unsigned_order(c->relation);
+    const bool rises = c->relation >= (is_unsigned ? LLVMIntULT : LLVMIntSLT);
+    if (rises != (c->step > 0))
+        return false;
+    if (opcode_of(c->next) == LLVMGetElementPtr)
+        return is_unsigned && LLVMIsInBounds(c->next);
+    return (is_strict(c->relation) && magnitude(c->step) == 1) ||
+           (is_unsigned ? rises && LLVMGetNUW(c->next) : LLVMGetNSW(c->next));
+}
+
+static bool counts(const unit *u, const flow *f, LLVMValueRef phi, counting *c)
+{
+    const uint32_t back = back_edge(f, phi);
+    *c = (counting){.counter = phi,
+                    .first = LLVMGetIncomingValue(phi, 1 - back),
+                    .next = LLVMGetIncomingValue(phi, back),
+                    .header = LLVMGetInstructionParent(phi),
+                    .before = LLVMGetIncomingBlock(phi, 1 - back),
+                    .latch = LLVMGetIncomingBlock(phi, back)};
+    LLVMValueRef test = branch_condition(f, node_index(f, c->latch));
+    const bool is_pointer = opcode_of(c->next) == LLVMGetElementPtr;
+    if (!test || opcode_of(test) != LLVMICmp || !(is_pointer || opcode_of(c->next) == LLVMAdd) ||
+        operand_count(c->next) != 2 || LLVMGetOperand(c->next, 0) != phi ||
+        !constant_value(LLVMGetOperand(c->next, 1), &c->step) || c->step != (int16_t)c->step)
+        return false;
+    c->step *= is_pointer ? (int64_t)size_of(u, LLVMGetGEPSourceElementType(c->next)) : 1;
+    const uint32_t side = LLVMGetOperand(test, 1) == phi || LLVMGetOperand(test, 1) == c->next;
+    c->tests_next = LLVMGetOperand(test, side) == c->next;
+    c->limit = LLVMGetOperand(test, 1 - side);
+    c->relation = side ? swapped(LLVMGetICmpPredicate(test)) : LLVMGetICmpPredicate(test);
+    if (LLVMGetSuccessor(LLVMGetBasicBlockTerminator(c->latch), 0) != c->header)
+        c->relation = negated(c->relation);
+    return (c->tests_next || LLVMGetOperand(test, side) == phi) && reaches_limit(c) &&
+           value_index(f, c->limit) < f->nodes[node_index(f, c->header)].first_value;
+}
+
+bool find_counting(const unit *u, const flow *f, uint32_t header, counting *found)
+{
+    FOR_EACH_PHI (phi, f->nodes[header].block)
+        if (LLVMCountIncoming(phi) == 2 && counts(u, f, phi, found))
+            return true;
+    return false;
+}
+
+LLVMIntPredicate starting_relation(const counting *c)
+{
+    return c->tests_next || !is_strict(c->relation) ? c->relation : c->relation + 1;
+}

@@ -1,0 +1,81 @@
+#include "windows.h"
+
+#define MAX_SUM_DEPTH 8u
+#define MAX_STEP 64
+
+static bool is_known_early(const shapes *s, LLVMValueRef value)
+{
+    return shape_of(s, value).early && shape_of(s, value).rows == ROWS_SAME;
+}
+
+/* Returns the counter's first value, or NULL. */
+static LLVMValueRef add_counter(const unit *u, const shapes *s, LLVMValueRef phi, bool subtracts, sliding_window *w)
+{
+    const uint32_t header = node_index(s->flow, LLVMGetInstructionParent(phi));
+    if (w->step || s->flow->nodes[header].loop != header || !find_counting(u, s->flow, header, &w->loop))
+        return NULL;
+    const uint32_t back = back_edge(s->flow, phi);
+    LLVMValueRef next = LLVMGetIncomingValue(phi, back);
+    if (opcode_of(next) != LLVMAdd || LLVMGetOperand(next, 0) != phi ||
+        !constant_value(LLVMGetOperand(next, 1), &w->step) || magnitude(w->step) > MAX_STEP)
+        return NULL;
+    w->step = subtracts ? -w->step : w->step;
+    return LLVMGetIncomingValue(phi, 1 - back);
+}
+
+static bool add_terms(const unit *u, const shapes *s, LLVMValueRef value, bool subtracts, uint32_t depth,
+                      sliding_window *w)
+{
+    if (!value || depth == MAX_SUM_DEPTH || w->term_count == MAX_WINDOW_TERMS)
+        return false;
+    if (is_addition(value) || opcode_of(value) == LLVMSub)
+        return add_terms(u, s, LLVMGetOperand(value, 0), subtracts, depth + 1, w) &&
+               add_terms(u, s, LLVMGetOperand(value, 1), subtracts != (opcode_of(value) == LLVMSub), depth + 1, w);
+    if (is_known_early(s, value)) {
+        w->terms[w->term_count] = value;
+        w->subtracts[w->term_count++] = subtracts;
+        return true;
+    }
+    if (is_min_or_max(value) && shape_of(s, value).assumed)
+        return add_terms(u, s, LLVMGetOperand(value, !shape_of(s, LLVMGetOperand(value, 0)).stride), subtracts,
+                         depth + 1, w);
+    return LLVMIsAPHINode(value) && add_terms(u, s, add_counter(u, s, value, subtracts, w), subtracts, depth + 1, w);
+}
+
+/* A window starts on one side of its work-item and moves past it. Other loops often run far enough to meet the bound.
+ */
+static bool starts_behind(const shapes *s, const sliding_window *w)
+{
+    for (uint32_t i = 0; i < w->term_count; i++) {
+        int64_t number = 1;
+        constant_value(w->terms[i], &number);
+        if (number && is_uniform(shape_of(s, w->terms[i])) && (w->subtracts[i] != (number < 0)) == (w->step > 0))
+            return true;
+    }
+    return false;
+}
+
+static bool depends_on_place(const shapes *s, const sliding_window *w)
+{
+    for (uint32_t i = 0; i < w->term_count; i++)
+        if (shape_of(s, w->terms[i]).by_place)
+            return true;
+    return false;
+}
+
+bool find_window(const unit *u, const shapes *s, LLVMValueRef instruction, sliding_window *found)
+{
+    if ((!is_min_or_max(instruction) && !LLVMIsAICmpInst(instruction)) ||
+        LLVMTypeOf(LLVMGetOperand(instruction, 0)) != u->i32)
+        return false;
+    const uint32_t side = !shape_of(s, LLVMGetOperand(instruction, 0)).stride;
+    const shape moving = shape_of(s, LLVMGetOperand(instruction, side));
+    *found = (sliding_window){.stride = moving.stride, .bound = LLVMGetOperand(instruction, 1 - side)};
+    const counting *loop = &found->loop;
+    return moving.kind == SHAPE_AFFINE && moving.stride > 0 && moving.stride <= MAX_STEP &&
+           is_known_early(s, found->bound) && is_uniform(shape_of(s, found->bound)) &&
+           add_terms(u, s, LLVMGetOperand(instruction, side), false, 0, found) && found->step &&
+           starts_behind(s, found) && depends_on_place(s, found) && LLVMTypeOf(loop->counter) == u->i32 &&
+           magnitude(loop->step) == 1 && is_known_early(s, loop->first) && is_known_early(s, loop->limit) &&
+           is_uniform(shape_of(s, loop->first)) && is_uniform(shape_of(s, loop->limit));
+}
