@@ -46,7 +46,8 @@ static bool is_merged(const merger *m, LLVMValueRef value)
 {
     place at;
     return LLVMIsAStoreInst(value) && locate_nearby(m, value, &at) && at.offset == m->first.offset &&
-           accessed_type(value) == accessed_type(m->first.access);
+           accessed_type(value) == accessed_type(m->first.access) &&
+           value_index(m->f, value) >= value_index(m->f, m->first.access);
 }
 
 static uint32_t node_of(const merger *m, LLVMValueRef instruction)

@@ -145,8 +145,7 @@ static bool is_falling_limit(LLVMValueRef value, int64_t stride, bool may_negate
     return false;
 }
 
-/* A clamp seldom bites, except in a loop's limit such as max(0, radius - id), min(length, n - id) or -min(radius, id).
- */
+/* A clamp seldom bites, except in a loop's limit such as min(length, n - id) or -min(radius, id). */
 static stride_rule clamp_rule(const shapes *s, LLVMValueRef clamp, int64_t stride)
 {
     return by_ends(s, clamp, calls(clamp, "llvm.s"), is_falling_limit(clamp, stride, true) ? 0 : stride);
