@@ -11,7 +11,7 @@
 
 #define CPU_MAX_GROUP_ITEMS 4096u
 #define CPU_GROUP_MULTIPLE 16u
-#define CPU_MAX_VARIANTS 12u
+#define CPU_MAX_VARIANTS 16u
 
 /* machine.c: the processors that this process may use. */
 typedef struct cpu_machine {
@@ -104,6 +104,7 @@ typedef struct cpu_kernel {
     const cpu_program *program;
     const char *name;
     bool uses_group;
+    uint32_t counts; /* A bit for each parameter that a variant may have a value for. */
     unsigned turn;
     unsigned check_turn;
     struct checked_kernel *checked; /* Its twin with checks, once a run has needed that. */

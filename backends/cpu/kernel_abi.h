@@ -29,6 +29,9 @@
 #define KRT_CPU_MAX_COPY_BYTES ((uint64_t)1 << 20)
 #define KRT_CPU_LONG_AXIS 8u
 #define KRT_CPU_WIDE_AXIS 384u
+/* Among so many first parameters, a count that shapes the kernel's memory or loops is compiled in, up to that value. */
+#define KRT_CPU_COUNTED_PARAMETERS 32u
+#define KRT_CPU_MAX_COUNT 16u
 
 /* What a launch guarantees to the code compiled for it. */
 enum {
@@ -49,6 +52,7 @@ typedef struct krt_cpu_variant {
     uint32_t long_axes;   /* A hint. Bit d: the global size on axis d is at least KRT_CPU_LONG_AXIS. 0 counts as 1. */
     uint32_t narrow_axes; /* A hint. Bit d: that size is below KRT_CPU_WIDE_AXIS, so that edges matter. */
     uint32_t lanes;       /* Work-items per vector: 1 does not vectorize, and 0 lets the compiler choose. */
+    uint8_t counts[KRT_CPU_COUNTED_PARAMETERS]; /* By parameter: the value of an integer, or 0 for any. */
 } krt_cpu_variant;
 
 /* Axes beyond `dimensions` have sizes of 1 and an offset of 0. The local size divides the global size. */
@@ -105,7 +109,7 @@ static inline uint64_t krt_cpu_scratch_bytes(const krt_cpu_layout *layout, uint6
     return layout->scratch_fixed_bytes + layout->scratch_item_bytes * krt_cpu_item_slots(group_items);
 }
 
-static_assert(sizeof(krt_cpu_variant) == 28, "variants are hashed and compared as bytes");
+static_assert(sizeof(krt_cpu_variant) == 60, "variants are hashed and compared as bytes");
 static_assert(sizeof(krt_cpu_launch) == 104, "generated code reads a launch as 64-bit words");
 static_assert(sizeof(krt_cpu_argument) == 16, "generated code reads arguments as 64-bit words");
 static_assert(sizeof(krt_cpu_layout) == 56, "generated code writes a layout without padding");

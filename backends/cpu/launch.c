@@ -9,6 +9,8 @@
 /* Inner axes stay whole, which makes for long rows, while the outer ones give this many tiles for each thread. */
 #define ENOUGH_TILES_PER_THREAD 16u
 #define MAX_TILES ((uint64_t)1 << 24)
+/* In a smaller launch, a small argument is more likely the size of a test than a count that will last. */
+#define MIN_ITEMS_FOR_COUNTS 64u
 /* A page keeps one thread's prefetching out of the next thread's scratch area. */
 #define SCRATCH_SPACING 4096u
 /* A few times what it takes to add a copy to its array, if every element has changed. */
@@ -174,6 +176,16 @@ void cpu_describe_range(const cpu_kernel *kernel, const krt_range *range, krt_cp
     }
 }
 
+static void note_counts(const cpu_kernel *kernel, const krt_launch *launch, krt_cpu_variant *variant)
+{
+    for (uint32_t left = kernel->counts; left; left &= left - 1) {
+        const int parameter = __builtin_ctz(left);
+        uint64_t value = 0;
+        memcpy(&value, launch->bindings[parameter].value, launch->bindings[parameter].bytes);
+        variant->counts[parameter] = value <= KRT_CPU_MAX_COUNT ? (uint8_t)value : 0;
+    }
+}
+
 static krt_cpu_variant best_variant(const cpu_kernel *kernel, const krt_launch *launch, const krt_cpu_launch *range)
 {
     krt_cpu_variant variant = {.lanes = cpu.target.lanes};
@@ -195,6 +207,8 @@ static krt_cpu_variant best_variant(const cpu_kernel *kernel, const krt_launch *
                     (total_bytes > cpu.machine.cache_bytes ? KRT_CPU_EXCEEDS_CACHE : 0) |
                     (variant.long_axes ? 0 : KRT_CPU_FEW_ITEMS);
     variant.long_axes = variant.long_axes ? variant.long_axes : 1;
+    if (kernel->counts && count_items(range->global) >= MIN_ITEMS_FOR_COUNTS)
+        note_counts(kernel, launch, &variant);
     return variant;
 }
 

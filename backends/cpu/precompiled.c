@@ -14,7 +14,10 @@
 #define TAG_BYTES 64
 #define DECLINED "not vectorized"
 
-/* A binary of code is a krt_cpu_variant, the kernel's name and a NUL, and then what cpu_find_code gives. */
+/* Nothing tells the counts ahead of time. */
+#define STORED_VARIANT_BYTES offsetof(krt_cpu_variant, counts)
+
+/* A binary of code is that much of a variant, the kernel's name and a NUL, and then what cpu_find_code gives. */
 typedef struct order {
     const char *name;
     cpu_target target;
@@ -64,15 +67,15 @@ message_field cpu_embedded_code(const krt_source *source, const char *name, cons
 {
     char tag[TAG_BYTES];
     write_tag(cpu.target.cpu, tag);
-    const size_t head = sizeof *wanted + strlen(name) + 1;
+    const size_t head = STORED_VARIANT_BYTES + strlen(name) + 1;
     message_field best = {};
     int best_score = 0;
     for (const krt_binary *each = source->binaries; each < source->binaries + source->binary_count; each++) {
         const char *data = each->data;
-        if (strcmp(each->tag, tag) != 0 || each->bytes <= head || strcmp(data + sizeof *wanted, name) != 0)
+        if (strcmp(each->tag, tag) != 0 || each->bytes <= head || strcmp(data + STORED_VARIANT_BYTES, name) != 0)
             continue;
-        krt_cpu_variant offered;
-        memcpy(&offered, data, sizeof offered);
+        krt_cpu_variant offered = {};
+        memcpy(&offered, data, STORED_VARIANT_BYTES);
         const int score = suitability(&offered, wanted);
         if (score > best_score) {
             best_score = score;
@@ -128,7 +131,7 @@ static krt_status fill_order(const cpu_program *program, order *each)
     krt_status status = cpu_find_code(program, each->name, &each->target, &each->variant, &entry);
     if (status == KRT_OK) {
         krt_text_free(&each->code);
-        krt_text_append(&each->code, &each->variant, sizeof each->variant);
+        krt_text_append(&each->code, &each->variant, STORED_VARIANT_BYTES);
         krt_text_append(&each->code, each->name, strlen(each->name) + 1);
         krt_text_append(&each->code, entry.data, entry.length);
         status = each->code.failed ? cpu_out_of_memory("a kernel's code") : KRT_OK;
@@ -149,7 +152,7 @@ static void fill_orders(void *context, uint32_t begin, uint32_t end, uint32_t wo
 /* Many facts make no difference to a given kernel. The variant that assumes less then serves for both. */
 static bool is_redundant(const order *first, const order *self)
 {
-    const size_t skipped = sizeof self->variant;
+    const size_t skipped = STORED_VARIANT_BYTES;
     for (const order *other = first; other < self; other++)
         if (other->target.cpu == self->target.cpu && suitability(&other->variant, &self->variant) &&
             other->variant.long_axes == self->variant.long_axes &&
@@ -162,7 +165,7 @@ static bool is_redundant(const order *first, const order *self)
 /* For the usual launch on this machine. */
 static void warn_if_declined(const order *self)
 {
-    const char *remark = self->code.data + sizeof self->variant + strlen(self->name) + 1;
+    const char *remark = self->code.data + STORED_VARIANT_BYTES + strlen(self->name) + 1;
     if (self->variant.facts == USUAL_FACTS && self->target.cpu == cpu.target.cpu &&
         strncmp(remark, DECLINED, strlen(DECLINED)) == 0)
         cpu.host->log(KRT_LOG_WARN, "cpu: kernel '%s' is %s", self->name, remark);

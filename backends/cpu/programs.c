@@ -129,6 +129,7 @@ krt_status cpu_create_kernel(void *device, void *program, const char *name, void
     created->program = program;
     created->name = image + record->name;
     created->uses_group = record->uses_group;
+    created->counts = created->program->embedded ? 0 : record->counts;
     for (size_t i = 0; i < record->parameter_count; i++)
         created->params[i] = read_parameter(image, &parameters[i]);
     *signature = (krt_signature){

@@ -81,7 +81,8 @@ typedef struct image_kernel {
     uint64_t refusal; /* Why it cannot run; an empty string if it can. */
     uint64_t parameter_count;
     uint64_t uses_group;
-    uint64_t dimensions; /* The range that it seems to be written for: 1, 2 or 3. */
+    uint32_t dimensions; /* The range that it seems to be written for: 1, 2 or 3. */
+    uint32_t counts;     /* From codegen_find_counts. Of no use without the bitcode. */
     uint64_t required_local[3];
     uint64_t local_bytes;
     uint64_t private_bytes;

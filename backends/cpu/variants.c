@@ -14,8 +14,10 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-/* Later local sizes share code that takes any, so a program whose sizes keep changing stops compiling. */
+/* Later local sizes and counts share code that takes any, so a program that keeps changing them stops compiling. */
 #define MAX_LOCAL_SIZES 4u
+#define MAX_SETS_OF_COUNTS 4u
+#define MAX_VALUES_OF_A_COUNT 2
 #define LIBRARY_PATH_BYTES 256
 
 /*
@@ -159,6 +161,19 @@ static cpu_variant *find_exact(const cpu_kernel *kernel, unsigned count, const k
     return NULL;
 }
 
+/* A parameter that has had two other values is more of a step than a count. */
+static void forget_changing_counts(const cpu_kernel *kernel, unsigned count, krt_cpu_variant *wanted)
+{
+    for (uint32_t left = kernel->counts; left; left &= left - 1) {
+        const int parameter = __builtin_ctz(left);
+        uint32_t values = 0;
+        for (unsigned i = 0; i < count; i++)
+            values |= 1u << kernel->variants[i]->assumes.counts[parameter];
+        if (!(values >> wanted->counts[parameter] & 1) && __builtin_popcount(values >> 1) >= MAX_VALUES_OF_A_COUNT)
+            wanted->counts[parameter] = 0;
+    }
+}
+
 /* Where the bounds leave no room for `wanted`, weakens it. The last place is kept for the generic variant. */
 static cpu_variant *find_loaded(const cpu_kernel *kernel, krt_cpu_variant *wanted)
 {
@@ -166,11 +181,21 @@ static cpu_variant *find_loaded(const cpu_kernel *kernel, krt_cpu_variant *wante
     cpu_variant *found = find_exact(kernel, count, wanted);
     if (found)
         return found;
-    unsigned local_sizes = 0;
-    for (unsigned i = 0; i < count; i++)
-        local_sizes += kernel->variants[i]->assumes.local[0] != 0;
+    unsigned local_sizes = 0, sets_of_counts = 0;
+    for (unsigned i = 0; i < count; i++) {
+        const krt_cpu_variant *loaded = &kernel->variants[i]->assumes;
+        const bool has_counts = memcmp(loaded->counts, (krt_cpu_variant){}.counts, sizeof loaded->counts) != 0;
+        sets_of_counts += has_counts;
+        local_sizes += loaded->local[0] && !has_counts;
+    }
     const bool full = count + 1 >= CPU_MAX_VARIANTS;
-    if (full || local_sizes >= MAX_LOCAL_SIZES) {
+    forget_changing_counts(kernel, count, wanted);
+    found = find_exact(kernel, count, wanted);
+    if (!found && (full || sets_of_counts >= MAX_SETS_OF_COUNTS)) {
+        memset(wanted->counts, 0, sizeof wanted->counts);
+        found = find_exact(kernel, count, wanted);
+    }
+    if (!found && (full || local_sizes >= MAX_LOCAL_SIZES)) {
         memset(wanted->local, 0, sizeof wanted->local);
         found = find_exact(kernel, count, wanted);
     }

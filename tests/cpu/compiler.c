@@ -186,6 +186,44 @@ static void local_sizes_that_keep_changing_stop_compiling(void **state)
     krt_kernel_release(kernel);
 }
 
+/* Returns how many variants of the kernel it took to sum rows of each length from `first` to `last`. */
+static unsigned sum_rows(const char *limit, int first, int last)
+{
+    char source[256];
+    snprintf(
+        source, sizeof source,
+        "kernel void k(global const int *in, global int *out, long n) {"
+        "    for (int i = 0; i < %s; i++) out[get_global_id(0)] += in[get_global_id(0) + i] * (int)n; } // From %d on.",
+        limit, first);
+    krt_kernel *kernel;
+    unsigned variants = 0;
+    int in[200];
+    for (int i = 0; i < 200; i++)
+        in[i] = i;
+    krt_set_log_level(KRT_LOG_INFO);
+    krt_set_log_callback(count_variants, &variants);
+    assert_ok(krt_kernel_create(NULL, source, "k", &kernel));
+    for (int n = first; n <= last; n++) {
+        int sums[100] = {};
+        assert_ok(krt_run(kernel, krt_range1(100), krt_array(in, 200), krt_array(sums, 100), krt_val(n)));
+        const int length = *limit != 'n' ? 3 : n > 0 ? n : 0;
+        for (int i = 0; i < 100; i++)
+            assert_int_equal(sums[i], (length * i + length * (length - 1) / 2) * n);
+    }
+    krt_set_log_callback(NULL, NULL);
+    krt_kernel_release(kernel);
+    return variants;
+}
+
+static void two_small_values_of_a_loop_limit_are_compiled_in(void **state)
+{
+    (void)state;
+    assert_int_equal(sum_rows("n", -2, 40), 3);
+    assert_int_equal(sum_rows("n", 16, 40), 2);
+    assert_int_equal(sum_rows("n", 17, 40), 1);
+    assert_int_equal(sum_rows("3", 1, 40), 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -197,6 +235,7 @@ int main(void)
         cmocka_unit_test(too_much_source_is_refused),
         cmocka_unit_test(too_much_private_memory_is_refused_for_that_kernel_only),
         cmocka_unit_test(local_sizes_that_keep_changing_stop_compiling),
+        cmocka_unit_test(two_small_values_of_a_loop_limit_are_compiled_in),
     };
     return run_isolated_tests(tests);
 }

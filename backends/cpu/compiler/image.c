@@ -141,7 +141,8 @@ static void write_kernel(image_writer *writer, LLVMValueRef kernel)
     image_kernel record = {
         .parameter_count = LLVMCountParams(kernel),
         .uses_group = facts.uses_group,
-        .dimensions = marked_dimensions(kernel) ? marked_dimensions(kernel) : 1,
+        .dimensions = marked_dimensions(kernel) ? (uint32_t)marked_dimensions(kernel) : 1,
+        .counts = codegen_find_counts(kernel),
         .local_bytes = facts.local_bytes,
         .private_bytes = facts.private_bytes,
     };

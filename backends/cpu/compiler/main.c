@@ -13,7 +13,8 @@ static const char usage[] =
     "OUTPUT is an object file if it ends in .o, the linked bitcode if it ends in .bc, or else a shared object.\n"
     "  --cpu NAME       native (the default), x86-64, x86-64-v3, x86-64-v4, or generic for AArch64\n"
     "  --triple TRIPLE  for another architecture, such as aarch64-linux-gnu; write a .o file\n"
-    "  --lanes N, --local X,Y,Z, --facts BITS, --long-axes BITS   the fields of krt_cpu_variant\n";
+    "  --lanes N, --local X,Y,Z, --facts BITS, --long-axes BITS   the fields of krt_cpu_variant\n"
+    "  --count I,N      compile in N for the parameter at index I\n";
 
 static struct {
     const char *path, *kernel, *output, *triple, *cpu;
@@ -30,6 +31,15 @@ static bool parse_numbers(const char *text, uint32_t *numbers, size_t count)
             return false;
         text = end + 1;
     }
+    return true;
+}
+
+static bool parse_count(const char *text)
+{
+    uint32_t pair[2];
+    if (!parse_numbers(text, pair, 2) || pair[0] >= KRT_CPU_COUNTED_PARAMETERS || pair[1] > KRT_CPU_MAX_COUNT)
+        return false;
+    command.variant.counts[pair[0]] = (uint8_t)pair[1];
     return true;
 }
 
@@ -50,6 +60,8 @@ static bool parse_option(int letter)
         return parse_numbers(optarg, &command.variant.facts, 1);
     case 'a':
         return parse_numbers(optarg, &command.variant.long_axes, 1);
+    case 'k':
+        return parse_count(optarg);
     default:
         return false;
     }
@@ -57,13 +69,11 @@ static bool parse_option(int letter)
 
 static bool parse_command(int argc, char **argv)
 {
-    static const struct option options[] = {{"cpu", required_argument, NULL, 'c'},
-                                            {"triple", required_argument, NULL, 't'},
-                                            {"lanes", required_argument, NULL, 'n'},
-                                            {"local", required_argument, NULL, 'l'},
-                                            {"facts", required_argument, NULL, 'f'},
-                                            {"long-axes", required_argument, NULL, 'a'},
-                                            {0}};
+    static const struct option options[] = {
+        {"cpu", required_argument, NULL, 'c'},   {"triple", required_argument, NULL, 't'},
+        {"lanes", required_argument, NULL, 'n'}, {"local", required_argument, NULL, 'l'},
+        {"facts", required_argument, NULL, 'f'}, {"long-axes", required_argument, NULL, 'a'},
+        {"count", required_argument, NULL, 'k'}, {0}};
     for (int letter; (letter = getopt_long(argc, argv, "", options, NULL)) != -1;)
         if (!parse_option(letter))
             return false;

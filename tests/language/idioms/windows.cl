@@ -17,5 +17,8 @@ kernel void windows(PARAMETERS)
             FOLD(longs[item]);
     for (int i = -radius, at = INT_MAX - 262 - radius; i < radius; i++, at = (uint)at + 1)
         FOLD(max((int)((uint)at + x), 5));
+#pragma unroll 1
+    for (int i = -9; i <= 9; i++)
+        FOLD(ints[y * width + clamp(x + i, 56, 520)]);
     results[item] = hash;
 }

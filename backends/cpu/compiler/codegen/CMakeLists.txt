@@ -9,6 +9,7 @@ add_library(krt_codegen STATIC
     components.c
     cost.c
     counters.c
+    counts.c
     drawbacks.c
     effort.c
     elementwise.c
@@ -25,6 +26,7 @@ add_library(krt_codegen STATIC
     ir_query.c
     latches.c
     linearize.c
+    load_words.c
     merge_stores.c
     narrow_integers.c
     narrow_vector_stores.c
@@ -44,6 +46,7 @@ add_library(krt_codegen STATIC
     settle_conversions.c
     shapes.c
     sift_items.c
+    simplify_divisions.c
     split_barriers.c
     split_offsets.c
     stride_rules.c

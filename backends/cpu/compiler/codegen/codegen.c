@@ -29,7 +29,8 @@
     ",lower-constant-intrinsics,simplifycfg)"
 /* Sinking common stores would make them scatters. */
 #define TIDY_LOOPS "function(" UNROLL ",simplifycfg<hoist-common-insts>)"
-#define SCALARIZE "function(scalarizer,early-cse," COMBINE ",adce)"
+#define SCALARIZE "function(scalarizer,early-cse)"
+#define TIDY_SCALARS "function(" COMBINE ",adce)"
 #define CANONICAL_FLOW "always-inline,function(simplifycfg," FLOW_PASSES ")"
 #define TIDY_REGIONS                                                                                                   \
     "function(sroa<preserve-cfg>,early-cse<memssa>,instsimplify,adce,simplifycfg,loop-mssa(licm<allowspeculation>)"    \
@@ -96,8 +97,13 @@ static void normalize(unit *u, kernel *k)
     OWN(settle_conversions);
     OWN(choose_inlining);
     LLVM(INLINE_AND_SIMPLIFY);
+    OWN(fill_in_counts);
     if (!can_afford_loop_passes(u))
         return;
+    if (!k->has_barriers && !has_private_arrays(k)) {
+        LLVM("function(" FLOW_PASSES ")");
+        OWN(keep_outer_loops);
+    }
     set_threshold(REQUESTED_UNROLLING, MAX_UNROLLED_BY_PRAGMA);
     LLVM(TIDY_LOOPS);
     /* Unrolling a loop can fix the length of those inside it. With barriers, that makes too many regions. */
@@ -113,6 +119,8 @@ static void prepare_for_lanes(unit *u, kernel *k)
 {
     OWN(expand_block_copies);
     LLVM(SCALARIZE);
+    OWN(simplify_divisions);
+    LLVM(TIDY_SCALARS);
     /* An index that a few ifs keep inside an image is likely to be affine, which only selects can show. */
     set_threshold(FLATTENING, MAX_FLATTENED_FOR_LANES);
     LLVM(CANONICAL_FLOW);
@@ -122,6 +130,7 @@ static void prepare_for_lanes(unit *u, kernel *k)
     OWN(merge_stores);
     OWN(forward_stores);
     OWN(combine_accesses);
+    OWN(load_words);
     OWN(find_totals);
 }
 

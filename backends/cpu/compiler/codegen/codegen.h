@@ -27,6 +27,9 @@ bool codegen_provides(const char *symbol);
 /* Fails, with the reason in `message`, on recursion or too much private memory. Leaves the module unchanged. */
 bool codegen_inspect(LLVMValueRef function, kernel_facts *facts, char message[CODEGEN_MESSAGE_BYTES]);
 
+/* A bit for each integer parameter that is worth compiling in when it is small, such as a number of channels. */
+uint32_t codegen_find_counts(LLVMValueRef function);
+
 /*
  * Compiles a kernel that passed codegen_inspect into a position-independent object file, or returns NULL.
  * `message` tells how it was vectorized, why it was not, or why it failed.

@@ -34,6 +34,17 @@ static bool reaches_limit(const counting *c)
            (is_unsigned ? rises && LLVMGetNUW(c->next) : LLVMGetNSW(c->next));
 }
 
+int64_t constant_step(const unit *u, const flow *f, LLVMValueRef phi)
+{
+    LLVMValueRef next = LLVMGetIncomingValue(phi, back_edge(f, phi));
+    const bool is_pointer = opcode_of(next) == LLVMGetElementPtr;
+    int64_t step = 0;
+    if (!(is_pointer || opcode_of(next) == LLVMAdd) || operand_count(next) != 2 || LLVMGetOperand(next, 0) != phi ||
+        !constant_value(LLVMGetOperand(next, 1), &step) || step != (int16_t)step)
+        return 0;
+    return step * (is_pointer ? (int64_t)size_of(u, LLVMGetGEPSourceElementType(next)) : 1);
+}
+
 static bool counts(const unit *u, const flow *f, LLVMValueRef phi, counting *c)
 {
     const uint32_t back = back_edge(f, phi);
@@ -42,14 +53,11 @@ static bool counts(const unit *u, const flow *f, LLVMValueRef phi, counting *c)
                     .next = LLVMGetIncomingValue(phi, back),
                     .header = LLVMGetInstructionParent(phi),
                     .before = LLVMGetIncomingBlock(phi, 1 - back),
-                    .latch = LLVMGetIncomingBlock(phi, back)};
+                    .latch = LLVMGetIncomingBlock(phi, back),
+                    .step = constant_step(u, f, phi)};
     LLVMValueRef test = branch_condition(f, node_index(f, c->latch));
-    const bool is_pointer = opcode_of(c->next) == LLVMGetElementPtr;
-    if (!test || opcode_of(test) != LLVMICmp || !(is_pointer || opcode_of(c->next) == LLVMAdd) ||
-        operand_count(c->next) != 2 || LLVMGetOperand(c->next, 0) != phi ||
-        !constant_value(LLVMGetOperand(c->next, 1), &c->step) || c->step != (int16_t)c->step)
+    if (!test || opcode_of(test) != LLVMICmp || !c->step)
         return false;
-    c->step *= is_pointer ? (int64_t)size_of(u, LLVMGetGEPSourceElementType(c->next)) : 1;
     const uint32_t side = LLVMGetOperand(test, 1) == phi || LLVMGetOperand(test, 1) == c->next;
     c->tests_next = LLVMGetOperand(test, side) == c->next;
     c->limit = LLVMGetOperand(test, 1 - side);
@@ -57,7 +65,7 @@ static bool counts(const unit *u, const flow *f, LLVMValueRef phi, counting *c)
     if (LLVMGetSuccessor(LLVMGetBasicBlockTerminator(c->latch), 0) != c->header)
         c->relation = negated(c->relation);
     return (c->tests_next || LLVMGetOperand(test, side) == phi) && reaches_limit(c) &&
-           value_index(f, c->limit) < f->nodes[node_index(f, c->header)].first_value;
+           (LLVMIsAConstant(c->limit) || value_index(f, c->limit) < f->nodes[node_index(f, c->header)].first_value);
 }
 
 bool find_counting(const unit *u, const flow *f, uint32_t header, counting *found)

@@ -13,6 +13,8 @@ typedef struct counting {
     bool tests_next;
 } counting;
 
+/* What each turn adds to a phi of a loop's header, in bytes for a pointer; or 0 if that is no small constant. */
+int64_t constant_step(const unit *u, const flow *f, LLVMValueRef phi);
 /* If it starts within its limit, the counter cannot jump past it unseen, except under LLVMIntNE. */
 bool find_counting(const unit *u, const flow *f, uint32_t header, counting *found);
 /* How `first` stands to the limit if the loop starts within it. */

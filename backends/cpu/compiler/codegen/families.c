@@ -56,10 +56,23 @@ static bool does_the_same(LLVMValueRef a, LLVMValueRef b)
 
 static const family *match(matcher *m, const LLVMValueRef members[MAX_COMPONENTS], uint32_t depth);
 
+/* Those cannot trap, and LLVM turns them into products. */
+static bool divide_by_constants(const matcher *m, const family *f)
+{
+    int64_t divisor = 0;
+    for (uint32_t c = 0; c < m->count; c++)
+        if (!is_division(opcode_of(f->members[c])) || size_of(m->u, LLVMTypeOf(f->members[c])) > sizeof(int32_t) ||
+            !constant_value(LLVMGetOperand(f->members[c], 1), &divisor) || divisor <= 0)
+            return false;
+    return true;
+}
+
 static bool match_inputs(matcher *m, family *f, uint32_t depth)
 {
     LLVMValueRef first = f->members[0];
-    f->input_count = f->kind == FAMILY_PHIS ? LLVMCountIncoming(first) : elementwise_operands(first);
+    f->input_count = f->kind == FAMILY_PHIS      ? LLVMCountIncoming(first)
+                     : divide_by_constants(m, f) ? 2
+                                                 : elementwise_operands(first);
     f->inputs = ARENA_NEW(&m->u->memory, const family *, f->input_count);
     for (uint32_t i = 0; i < f->input_count; i++) {
         LLVMValueRef inputs[MAX_COMPONENTS] = {};

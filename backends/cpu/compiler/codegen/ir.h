@@ -91,6 +91,8 @@ bool has_kind(LLVMTypeRef type, LLVMTypeKind kind);
 LLVMTypeRef element_type(LLVMTypeRef scalar_or_vector);
 uint64_t size_of(const unit *u, LLVMTypeRef type);
 uint64_t magnitude(int64_t number);
+/* At least 1. */
+uint32_t bit_width_of(uint64_t number);
 bool is_zero_or_power_of_two(uint64_t number);
 /* Whether it is a scalar or vector of plain 8- to 64-bit elements. */
 bool has_plain_elements(const unit *u, LLVMTypeRef type);

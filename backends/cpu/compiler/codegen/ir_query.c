@@ -204,6 +204,11 @@ uint64_t size_of(const unit *u, LLVMTypeRef type)
     return LLVMABISizeOfType(u->layout, type);
 }
 
+uint32_t bit_width_of(uint64_t number)
+{
+    return 64 - (uint32_t)__builtin_clzll(number | 1);
+}
+
 bool is_zero_or_power_of_two(uint64_t number)
 {
     return (number & (number - 1)) == 0;

@@ -90,14 +90,18 @@ LLVMValueRef build_safe_divisor(unit *u, LLVMOpcode division, LLVMValueRef divis
 LLVMValueRef build_safe_division(unit *u, LLVMOpcode division, LLVMValueRef dividend, LLVMValueRef divisor);
 void settle_conversions(unit *u, kernel *k);
 void choose_inlining(unit *u, kernel *k);
+void fill_in_counts(unit *u, kernel *k);
 void unroll_array_loops(unit *u, kernel *k);
 void outline_retry_loops(unit *u, kernel *k);
+void simplify_divisions(unit *u, kernel *k);
 void rebase_counters(unit *u, kernel *k);
 void expand_block_copies(unit *u, kernel *k);
 void flatten_addresses(unit *u, kernel *k);
 void merge_stores(unit *u, kernel *k);
 void forward_stores(unit *u, kernel *k);
 void combine_accesses(unit *u, kernel *k);
+void load_words(unit *u, kernel *k);
+void keep_outer_loops(unit *u, kernel *k);
 void narrow_integers(unit *u, kernel *k);
 void select_elements(unit *u, kernel *k);
 void lay_out_private_memory(unit *u, kernel *k);

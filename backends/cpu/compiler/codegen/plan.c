@@ -20,6 +20,7 @@
 #define MAX_VECTORS_WITHOUT_LOOPS 4u
 #define ROWS_PER_BAND 32u
 #define MIN_PACKED_BYTES 16u
+#define MAX_LOADS_OF_SHORT_KERNEL 4u
 #define MAX_PACKED_ASSUMPTIONS 4u
 
 typedef struct planner {
@@ -248,6 +249,14 @@ static uint32_t usual_value_bytes(const planner *p, uint32_t axis)
     return widest_whole >= sizeof(float) ? sizeof(float) : widest_whole == 1 && !p->u->variant.narrow_axes ? 1 : 2;
 }
 
+static uint32_t count_loads(const flow *f)
+{
+    uint32_t loads = 0;
+    for (uint32_t i = 0; i < f->value_count; i++)
+        loads += LLVMIsALoadInst(f->values[i]) != NULL;
+    return loads;
+}
+
 /* Vectors that stay as memory has them fill a register with few work-items. 0 for any other kernel. */
 static uint32_t packed_lanes(const planner *p, uint32_t axis)
 {
@@ -256,8 +265,9 @@ static uint32_t packed_lanes(const planner *p, uint32_t axis)
     const shapes *s = analyze_tile(p->u, p->flows[0], (uint32_t[]){axis, (axis + 1) % 3, (axis + 2) % 3},
                                    (tile){usual_lanes(&p->u->target), 1, 1}, ASSUME_ALL);
     const uint32_t bytes = packed_vector_bytes(p->u, s);
+    const bool is_busy = has_loop(s->flow) || count_loads(s->flow) > MAX_LOADS_OF_SHORT_KERNEL;
     /* The tiles that fail their tests would crawl on so few lanes. */
-    if (bytes < MIN_PACKED_BYTES * (has_loop(p->flows[0]) ? 1 : 2) || s->assumption_count > MAX_PACKED_ASSUMPTIONS)
+    if (bytes < MIN_PACKED_BYTES * (is_busy ? 1 : 2) || s->assumption_count > MAX_PACKED_ASSUMPTIONS)
         return 0;
     return p->u->target.vector_bytes > 2 * bytes ? p->u->target.vector_bytes / bytes : 2;
 }

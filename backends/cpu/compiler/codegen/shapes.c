@@ -33,6 +33,16 @@ bool is_invariant(shape s)
     return is_uniform(s) && s.rows == ROWS_SAME;
 }
 
+LLVMValueRef moving_operand(const shapes *s, LLVMValueRef instruction)
+{
+    return LLVMGetOperand(instruction, shape_of(s, LLVMGetOperand(instruction, 0)).stride == 0);
+}
+
+LLVMValueRef still_operand(const shapes *s, LLVMValueRef instruction)
+{
+    return LLVMGetOperand(instruction, moving_operand(s, instruction) == LLVMGetOperand(instruction, 0));
+}
+
 uint64_t private_stride(const unit *u, LLVMValueRef alloca)
 {
     const uint64_t bytes = size_of(u, LLVMGetAllocatedType(alloca));

@@ -9,6 +9,9 @@
 
 #include "flow.h"
 
+/* With fewer, the remainder of an id wraps in too many tiles to be likely. */
+#define MIN_TILES_PER_PERIOD 4u
+
 typedef enum shape_kind {
     SHAPE_UNKNOWN,
     SHAPE_AFFINE,  /* first + lane * stride, with wrap-around. A stride of 0 is a uniform value. */
@@ -69,6 +72,10 @@ shape shape_of(const shapes *s, LLVMValueRef value);
 bool is_uniform(shape s);
 /* The same for the whole tile. */
 bool is_invariant(shape s);
+/* Of a clamp or a comparison with a uniform value, the other operand. */
+LLVMValueRef moving_operand(const shapes *s, LLVMValueRef instruction);
+LLVMValueRef still_operand(const shapes *s, LLVMValueRef instruction);
+
 /* The bytes between the copies of an alloca that neighbouring lanes own. */
 uint64_t private_stride(const unit *u, LLVMValueRef alloca);
 

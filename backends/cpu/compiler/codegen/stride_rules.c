@@ -40,7 +40,7 @@ static stride_rule by_ends(const shapes *s, LLVMValueRef instruction, bool is_si
 static bool fits_period(const shapes *s, int64_t stride, uint64_t period)
 {
     const uint64_t tiles = period / s->span / magnitude(stride);
-    return tiles >= (is_zero_or_power_of_two(period) ? 1 : 4);
+    return tiles >= (is_zero_or_power_of_two(period) ? 1 : MIN_TILES_PER_PERIOD);
 }
 
 static stride_rule division_rule(const shapes *s, LLVMValueRef instruction, int64_t stride)

@@ -15,9 +15,8 @@
 #define MAX_ARRAY_BYTES 512u
 #define MAX_LOOPS 12u
 
-static void ask_to_unroll(unit *u, LLVMValueRef jump_back)
+static void ask_of_loop(unit *u, LLVMValueRef jump_back, const char *request)
 {
-    static const char request[] = "llvm.loop.unroll.full";
     const uint32_t kind = LLVMGetMDKindIDInContext(u->context, "llvm.loop", strlen("llvm.loop"));
     if (LLVMGetMetadata(jump_back, kind))
         return;
@@ -26,6 +25,11 @@ static void ask_to_unroll(unit *u, LLVMValueRef jump_back)
     LLVMMetadataRef loop = LLVMMDNodeInContext2(u->context, items, COUNT_OF(items));
     LLVMMetadataReplaceAllUsesWith(items[0], loop);
     LLVMSetMetadata(jump_back, kind, LLVMMetadataAsValue(u->context, loop));
+}
+
+static LLVMValueRef jump_back_of(const flow *f, LLVMValueRef phi)
+{
+    return LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, back_edge(f, phi)));
 }
 
 /* Returns false if the value depends on more than constants and loop counters. */
@@ -67,7 +71,40 @@ void unroll_array_loops(unit *u, kernel *k)
     for (uint32_t i = 0; i < f->value_count; i++) {
         for (uint32_t c = 0; c < counters[i].count && !map_get(&stays_in_memory, f->values[i]); c++) {
             LLVMValueRef phi = counters[i].items[c];
-            ask_to_unroll(u, LLVMGetBasicBlockTerminator(LLVMGetIncomingBlock(phi, back_edge(f, phi))));
+            ask_of_loop(u, jump_back_of(f, phi), "llvm.loop.unroll.full");
+        }
+    }
+}
+
+static bool may_have_fixed_length(unit *u, const flow *f, uint32_t header)
+{
+    const uint32_t end = loop_end(f, header);
+    for (uint32_t node = header; node < end; node++) {
+        const flow_node *at = &f->nodes[node];
+        pointer_list counters = {};
+        if (at->loop != header || at->successor_count != 2 || (at->successors[0] <= end && at->successors[1] <= end) ||
+            !collect_counters(u, f, branch_condition(f, node), 0, &counters))
+            continue;
+        bool starts_fixed = true;
+        for (uint32_t i = 0, count = counters.count; i < count; i++)
+            starts_fixed &= collect_counters(
+                u, f, LLVMGetIncomingValue(counters.items[i], 1 - back_edge(f, counters.items[i])), 0, &counters);
+        if (starts_fixed)
+            return true;
+    }
+    return false;
+}
+
+void keep_outer_loops(unit *u, kernel *k)
+{
+    const flow *f = analyze_flow(u, k->function);
+    for (uint32_t node = 0; node < f->node_count; node++) {
+        if (f->nodes[node].loop != node || may_have_fixed_length(u, f, node))
+            continue;
+        for (uint32_t outer = node; (outer = f->nodes[f->nodes[outer].parent].loop) != NO_NODE;) {
+            LLVMValueRef phi = LLVMIsAPHINode(f->values[f->nodes[outer].first_value]);
+            if (phi)
+                ask_of_loop(u, jump_back_of(f, phi), "llvm.loop.unroll.disable");
         }
     }
 }

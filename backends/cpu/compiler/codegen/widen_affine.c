@@ -157,7 +157,7 @@ static LLVMValueRef compute_row(const widener *w, LLVMValueRef instruction, uint
     if (opcode_of(instruction) == LLVMAlloca)
         return allocate_lanes(w, instruction);
     if (shape_of(w->s, instruction).assumed && is_min_or_max(instruction))
-        return scalar_of(w, LLVMGetOperand(instruction, !shape_of(w->s, LLVMGetOperand(instruction, 0)).stride), row);
+        return scalar_of(w, moving_operand(w->s, instruction), row);
     const bool own_row = shape_of(w->s, instruction).rows != ROWS_SAME;
     LLVMValueRef occupied = own_row && !is_pure(instruction) ? any_lane_in_row(w, row) : NULL;
     if (!occupied)

@@ -6,6 +6,9 @@
 /* A loop that steps by a group's width covers memory without gaps. */
 #define MAX_NEAR_STEP 2048
 #define MAX_NEAR_DEPTH 4u
+#define PREFETCHED_ROWS 2u
+#define MAX_LOOK_UP_DEPTH 5u
+#define MAX_RECORD_BYTES 256
 #define TURNS_AHEAD 12
 #define SHORT_LOOP_TURNS 40
 #define NEXT_TILE_BYTES 256u
@@ -81,7 +84,7 @@ static void prefetch_in_loop(const widener *w, LLVMValueRef access, uint32_t row
     }
 }
 
-/* Without a small offset or a clamp. */
+/* Without a small offset, a clamp or a reflection. */
 static LLVMValueRef roughly(const shapes *s, LLVMValueRef value)
 {
     int64_t offset = 0;
@@ -89,29 +92,68 @@ static LLVMValueRef roughly(const shapes *s, LLVMValueRef value)
         constant_value(LLVMGetOperand(value, 1), &offset) && magnitude(offset) < LINE_BYTES)
         return roughly(s, LLVMGetOperand(value, 0));
     if (is_min_or_max(value) && shape_of(s, value).stride)
-        return roughly(s, LLVMGetOperand(value, !shape_of(s, LLVMGetOperand(value, 0)).stride));
+        return roughly(s, moving_operand(s, value));
+    if (is_min_or_max(value) && shape_of(s, value).by_place)
+        return roughly(s, LLVMGetOperand(value, !shape_of(s, LLVMGetOperand(value, 0)).by_place));
+    if (calls(value, "llvm.abs."))
+        return roughly(s, LLVMGetOperand(value, 0));
+    if (opcode_of(value) == LLVMSelect && shape_of(s, value).stride > 0)
+        return roughly(s, LLVMGetOperand(value, shape_of(s, LLVMGetOperand(value, 1)).stride > 0 ? 1 : 2));
     return value;
 }
 
-static bool is_near(const shapes *s, LLVMValueRef a, LLVMValueRef b, uint32_t depth)
+typedef enum nearness {
+    APART,
+    ROWS_APART,
+    SAME_ROW
+} nearness;
+
+static nearness find_nearness(const shapes *s, LLVMValueRef a, LLVMValueRef b, uint32_t depth)
 {
     a = roughly(s, a);
     b = roughly(s, b);
     if (a == b)
-        return true;
+        return SAME_ROW;
     if (depth == MAX_NEAR_DEPTH || opcode_of(a) != opcode_of(b) ||
         !(LLVMIsABinaryOperator(a) || LLVMIsAGetElementPtrInst(a)) || operand_count(a) != 2 || operand_count(b) != 2 ||
-        !shape_of(s, a).stride)
-        return false;
-    return is_near(s, LLVMGetOperand(a, 0), LLVMGetOperand(b, 0), depth + 1) &&
-           is_near(s, LLVMGetOperand(a, 1), LLVMGetOperand(b, 1), depth + 1);
+        !(shape_of(s, a).stride || shape_of(s, a).by_place))
+        return APART;
+    nearness least = shape_of(s, a).stride ? SAME_ROW : ROWS_APART;
+    for (uint32_t i = 0; i < 2 && least != APART; i++) {
+        const nearness own = find_nearness(s, LLVMGetOperand(a, i), LLVMGetOperand(b, i), depth + 1);
+        least = own < least ? own : least;
+    }
+    return least;
 }
 
-/* As a[i + 1] has in a[i]. */
-static bool has_earlier_neighbour(const shapes *s, LLVMValueRef access)
+/* a[i + 1] comes with a[i]. Of a tall stencil's rows, all but the one at either end were read a moment ago. */
+static bool comes_with_others(const shapes *s, LLVMValueRef access)
 {
-    for (uint32_t i = s->flow->nodes[0].first_value; s->flow->values[i] != access; i++)
-        if (address_of(s->flow->values[i]) && is_near(s, address_of(access), address_of(s->flow->values[i]), 0))
+    const flow *f = s->flow;
+    const uint32_t own = value_index(f, access);
+    uint32_t rows_before = 0;
+    for (uint32_t i = f->nodes[0].first_value; i < (rows_before < PREFETCHED_ROWS ? own : f->value_count); i++) {
+        LLVMValueRef other = f->values[i];
+        if (i == own || !address_of(other) || loop_around(f, other) != loop_around(f, access))
+            continue;
+        const nearness found = find_nearness(s, address_of(access), address_of(other), 0);
+        if (found == (i < own ? SAME_ROW : ROWS_APART))
+            return true;
+        rows_before += found == ROWS_APART;
+    }
+    return false;
+}
+
+/* As a row that is picked by an index from another array is. The next tile's is then somewhere else. */
+static bool is_looked_up(const shapes *s, LLVMValueRef value, uint32_t depth)
+{
+    if (!LLVMIsAInstruction(value))
+        return false;
+    if (LLVMIsALoadInst(value))
+        return shape_of(s, value).by_place;
+    for (uint32_t i = 0;
+         depth < MAX_LOOK_UP_DEPTH && !LLVMIsAPHINode(value) && is_pure(value) && i < operand_count(value); i++)
+        if (is_looked_up(s, LLVMGetOperand(value, i), depth + 1))
             return true;
     return false;
 }
@@ -120,13 +162,39 @@ static bool has_earlier_neighbour(const shapes *s, LLVMValueRef access)
 void prefetch_ahead(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes)
 {
     unit *u = w->u;
-    if (space_of(address_of(access)) != SPACE_GLOBAL || row_bytes > MAX_PREFETCHED_BYTES || u->wants_short_code)
+    if (space_of(address_of(access)) != SPACE_GLOBAL || row_bytes > MAX_PREFETCHED_BYTES || u->wants_short_code ||
+        comes_with_others(w->s, access))
         return;
     const bool may_stream = LLVMIsAStoreInst(access) && (u->variant.facts & KRT_CPU_EXCEEDS_CACHE);
     if (loop_around(w->s->flow, access) != NO_NODE)
         prefetch_in_loop(w, access, row, row_bytes);
-    else if (u->variant.local[1] < 2 && !may_stream && !has_earlier_neighbour(w->s, access))
+    else if (u->variant.local[1] < 2 && !may_stream && !is_looked_up(w->s, address_of(access), 0))
         prefetch_lines(u, scalar_of(w, address_of(access), row), LATER_TILE_BYTES, row_bytes);
+}
+
+/* Records are read a lane at a time, and the next tile's follow right after these. */
+void prefetch_next_records(const widener *w, LLVMValueRef load, uint32_t row)
+{
+    LLVMValueRef address = address_of(load);
+    const shape found = shape_of(w->s, address);
+    if (found.kind != SHAPE_AFFINE || found.stride <= 0 || found.stride > MAX_RECORD_BYTES ||
+        space_of(address) != SPACE_GLOBAL || w->u->wants_short_code || loop_around(w->s->flow, load) != NO_NODE ||
+        comes_with_others(w->s, load))
+        return;
+    const int64_t tile_bytes = found.stride * w->s->span, step = found.stride > LINE_BYTES ? found.stride : LINE_BYTES;
+    const int64_t ahead = tile_bytes * (LATER_TILE_BYTES / tile_bytes + 1);
+    for (int64_t offset = 0; offset < tile_bytes; offset += step)
+        prefetch_lines(w->u, scalar_of(w, address, row), ahead + offset, 1);
+}
+
+/* By way of the index, since a vector of whole addresses would double the size of a gather that shares it. */
+static LLVMValueRef first_address(const widener *w, LLVMValueRef address, uint32_t row)
+{
+    if (!has_uniform_base(w->s, address))
+        return extract_component(w->u, vector_of(w, address, row, 0, 0), 0);
+    LLVMValueRef index = extract_component(w->u, vector_of(w, LLVMGetOperand(address, 1), row, 0, 0), 0);
+    return LLVMBuildGEP2(w->u->builder, LLVMGetGEPSourceElementType(address),
+                         scalar_of(w, LLVMGetOperand(address, 0), row), &index, 1, "");
 }
 
 /* A group of several rows reads a short piece of each, and the groups after it go on where it stopped. */
@@ -138,8 +206,7 @@ void prefetch_later_group(const widener *w, LLVMValueRef access, uint32_t row)
     if (u->variant.local[1] < 2 || space_of(address) != SPACE_GLOBAL || !w->s->bounded_parameters ||
         (loop_around(w->s->flow, access) != NO_NODE && !w->s->nodes[loop_around(w->s->flow, access)].divergent_loop))
         return;
-    LLVMValueRef first = found.kind == SHAPE_VARYING ? extract_component(u, vector_of(w, address, row, 0, 0), 0)
-                                                     : scalar_of(w, address, row);
+    LLVMValueRef first = found.kind == SHAPE_VARYING ? first_address(w, address, row) : scalar_of(w, address, row);
     const uint64_t distance = GROUPS_AHEAD * u->variant.local[0] * size_of(u, accessed_type(access));
     build_prefetch(u, build_byte_offset(u, LLVMBuildFreeze(u->builder, first, ""),
                                         integer(u->i64, (int64_t)round_up(distance, LINE_BYTES))));

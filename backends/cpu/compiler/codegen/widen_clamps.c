@@ -60,7 +60,7 @@ void load_clamped(const piece *p)
     edge = checked_address(p, edge, bytes, &valid);
 
     result_merge either = begin_either(w, valid, load, p->row, p->part, 1);
-    access_rising_lanes(p, origin, NULL);
+    access_rising_lanes(p, origin, stride, NULL);
     LLVMValueRef held = build_load(u, LLVMTypeOf(load), edge, 1);
     for (uint32_t c = 0; c < either.count; c++)
         either.results[c] =

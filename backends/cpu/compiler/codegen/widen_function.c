@@ -4,6 +4,7 @@
  * Masks and phis are variables that edges assign, and LLVM turns them back into values. Nothing else needs one, since
  * linearizing keeps every definition ahead of its uses.
  */
+#include "counters.h"
 #include "latches.h"
 #include "linearize.h"
 #include "passes.h"
@@ -164,11 +165,9 @@ static const LLVMValueRef *split_masks(const emitter *e, LLVMValueRef condition,
 static bool count_turns(const emitter *e, const latch *l, LLVMValueRef result, LLVMValueRef counter)
 {
     unit *u = e->w.u;
-    LLVMValueRef next = LLVMGetIncomingValue(result, 0);
-    int64_t step = 0;
+    const int64_t step = constant_step(u, e->f, counter);
     if (u->target.has_mask_registers || LLVMTypeOf(counter) != u->i32 ||
-        shape_of(e->w.s, counter).kind != SHAPE_AFFINE || !is_addition(next) || LLVMGetOperand(next, 0) != counter ||
-        !constant_value(LLVMGetOperand(next, 1), &step))
+        shape_of(e->w.s, counter).kind != SHAPE_AFFINE || !step)
         return false;
     LLVMTypeRef type = vector_type(&e->w, u->i32, 0);
     LLVMValueRef first = LLVMGetIncomingValue(counter, 1 - back_edge(e->f, counter));
@@ -448,6 +447,7 @@ LLVMValueRef widen_function(unit *u, const shapes *s, tile size, bool masked)
     const flow *f = s->flow;
     emitter e = {.w = {.u = u,
                        .s = s,
+                       .short_rows = analyze_short_rows(u, s, size.lanes),
                        .size = size,
                        .values = ARENA_NEW(&u->memory, wide_value, f->value_count),
                        .loops = ARENA_NEW(&u->memory, loop_state, f->node_count)},

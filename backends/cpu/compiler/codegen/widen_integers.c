@@ -58,11 +58,6 @@ static LLVMValueRef estimate_quotient(const piece *p, LLVMValueRef dividend, LLV
                     : LLVMBuildAnd(b, estimate, integer(longs, UINT32_MAX), "");
 }
 
-static uint32_t bit_width_of(uint64_t number)
-{
-    return 64 - (uint32_t)__builtin_clzll(number | 1);
-}
-
 /* The c of a modulus 2^k - c that two folds bring within reach, as those of most random number generators are; or 0. */
 static uint64_t shortfall_of(uint64_t modulus)
 {

@@ -180,9 +180,9 @@ static void move_window(const window *v, LLVMValueRef mask)
                     mask, results + c);
 }
 
-void access_rising_lanes(const piece *p, LLVMValueRef start, LLVMValueRef mask)
+void access_rising_lanes(const piece *p, LLVMValueRef start, int64_t stride, LLVMValueRef mask)
 {
-    window v = new_window(p->w, p->instruction, p->row, shape_of(p->w->s, address_of(p->instruction)).stride);
+    window v = new_window(p->w, p->instruction, p->row, stride);
     v.part = p->part;
     v.start = start;
     move_window(&v, mask);
@@ -267,13 +267,13 @@ static void access_part(const window *v)
     end_either(w, &either);
 }
 
-void load_for_all_lanes(const widener *w, LLVMValueRef load, uint32_t row, LLVMValueRef address)
+void load_for_one_part(const piece *p, LLVMValueRef address)
 {
-    unit *u = w->u;
-    LLVMValueRef loaded = build_load(u, LLVMTypeOf(load), address, 1);
-    for (uint32_t part = 0; part < w->size.parts; part++)
-        for (uint32_t c = 0; c < component_count(LLVMTypeOf(load)); c++)
-            results_of(w, load, row, part)[c] = build_splat(u, extract_component(u, loaded, c), w->size.lanes);
+    unit *u = p->w->u;
+    LLVMValueRef loaded = build_load(u, LLVMTypeOf(p->instruction), address, 1);
+    for (uint32_t c = 0; c < component_count(LLVMTypeOf(loaded)); c++)
+        results_of(p->w, p->instruction, p->row, p->part)[c] =
+            build_splat(u, extract_component(u, loaded, c), p->w->size.lanes);
 }
 
 static void access_one_address(const widener *w, LLVMValueRef access, uint32_t row)
@@ -282,7 +282,8 @@ static void access_one_address(const widener *w, LLVMValueRef access, uint32_t r
     LLVMValueRef address = scalar_of(w, address_of(access), row);
     LLVMTypeRef type = accessed_type(access);
     if (LLVMIsALoadInst(access)) {
-        load_for_all_lanes(w, access, row, address);
+        for (uint32_t part = 0; part < w->size.parts; part++)
+            load_for_one_part(&(piece){w, access, row, part}, address);
         return;
     }
     /* Any work-item's value will do, and the last one's is what running them in turn leaves. */
@@ -316,9 +317,10 @@ void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
     prefetch_later_group(w, access, row);
     if (address.kind == SHAPE_VARYING || !is_regular_access(w->u, access, address.stride)) {
         const walk along = find_walk(w->u, w->s, access, w->size.lanes);
+        prefetch_next_records(w, access, row);
         if (along.array)
             widen_walk(w, access, row, &along);
-        else if (!widen_permute(w, access, row))
+        else if (!widen_short_rows(w, access, row) && !widen_permute(w, access, row))
             widen_irregular_access(w, access, row, false);
         return;
     }

@@ -37,7 +37,7 @@ static uint64_t upper_bound(LLVMValueRef value, uint32_t depth)
         return lesser(left, right);
     case LLVMOr:
     case LLVMXor:
-        return lesser(UINT64_MAX >> __builtin_clzll(left | right | 1), any);
+        return lesser((UINT64_C(1) << bit_width_of(left | right)) - 1, any);
     case LLVMAdd:
         return lesser(left + right, any);
     case LLVMMul:

@@ -31,13 +31,13 @@ static bool divides(LLVMValueRef value)
     return is_division(opcode_of(value));
 }
 
-static bool may_break_once(const widener *w, LLVMValueRef access)
+/* `s` has the address as likely, and so gives its stride. */
+static bool may_break_once(const widener *w, const shapes *s, LLVMValueRef access)
 {
-    const int64_t stride = shape_of(w->s, address_of(access)).stride;
+    const int64_t stride = shape_of(s, address_of(access)).stride;
     const bool can_mask = size_of(w->u, element_type(accessed_type(access))) >= w->u->target.min_masked_bytes;
-    return !w->u->wants_short_code && w->size.parts * w->size.rows == 1 &&
-           (stride == 0 ? LLVMIsALoadInst(access) != NULL : stride > 0 && can_mask) &&
-           is_likely_because(w->s, address_of(access), divides);
+    return !w->u->wants_short_code && (stride == 0 ? LLVMIsALoadInst(access) != NULL : stride > 0 && can_mask) &&
+           is_likely_because(s, address_of(access), divides);
 }
 
 /* The lanes that continue one lane's address at the usual stride, and the address that lane 0 would have. */
@@ -45,18 +45,19 @@ typedef struct run {
     LLVMValueRef lanes, start;
 } run;
 
-static run find_run(const widener *w, LLVMValueRef address, uint32_t lane)
+static run find_run(const piece *p, int64_t stride, uint32_t lane)
 {
+    const widener *w = p->w;
     unit *u = w->u;
     LLVMBuilderRef b = u->builder;
-    const int64_t stride = shape_of(w->s, address).stride;
+    LLVMValueRef address = address_of(p->instruction);
     const bool by_index = has_uniform_base(w->s, address) && LLVMTypeOf(LLVMGetOperand(address, 1)) == u->i32;
     LLVMValueRef places =
-        LLVMBuildFreeze(b, vector_of(w, by_index ? LLVMGetOperand(address, 1) : address, 0, 0, 0), "");
+        LLVMBuildFreeze(b, vector_of(w, by_index ? LLVMGetOperand(address, 1) : address, p->row, p->part, 0), "");
     LLVMValueRef own = extract_component(u, places, lane);
     if (by_index)
-        own = LLVMBuildGEP2(b, LLVMGetGEPSourceElementType(address), scalar_of(w, LLVMGetOperand(address, 0), 0), &own,
-                            1, "");
+        own = LLVMBuildGEP2(b, LLVMGetGEPSourceElementType(address), scalar_of(w, LLVMGetOperand(address, 0), p->row),
+                            &own, 1, "");
     else
         places = LLVMBuildPtrToInt(b, places, LLVMVectorType(u->i64, w->size.lanes), "");
     const int64_t step = by_index ? stride / (int64_t)scale_of(u, address) : stride;
@@ -67,39 +68,70 @@ static run find_run(const widener *w, LLVMValueRef address, uint32_t lane)
         build_byte_offset(u, own, integer(u->i64, -stride * lane))};
 }
 
-static void access_run(const piece *p, const run *part)
+static void access_run(const piece *p, int64_t stride, const run *part)
+{
+    LLVMValueRef mask = mask_of(p->w, p->row, p->part);
+    if (stride)
+        access_rising_lanes(p, part->start, stride,
+                            mask ? LLVMBuildAnd(p->w->u->builder, mask, part->lanes, "") : part->lanes);
+    else
+        load_for_one_part(p, part->start);
+}
+
+/* Leaves the builder where the vector has turned out to have more breaks. */
+static result_merge try_two_runs(const piece *p, int64_t stride)
 {
     const widener *w = p->w;
-    LLVMValueRef mask = mask_of(w, 0, 0);
-    if (shape_of(w->s, address_of(p->instruction)).stride)
-        access_rising_lanes(p, part->start, mask ? LLVMBuildAnd(w->u->builder, mask, part->lanes, "") : part->lanes);
-    else
-        load_for_all_lanes(w, p->instruction, p->row, part->start);
+    LLVMBuilderRef b = w->u->builder;
+    const run runs[] = {find_run(p, stride, 0), find_run(p, stride, w->size.lanes - 1)};
+    LLVMValueRef covered = LLVMBuildOr(b, runs[0].lanes, runs[1].lanes, ""), mask = mask_of(w, p->row, p->part);
+    /* One address for a whole run is read with no mask, so its lane must be on. */
+    if (mask)
+        covered = stride ? LLVMBuildOr(b, covered, LLVMBuildNot(b, mask, ""), "") : LLVMBuildAnd(b, covered, mask, "");
+    result_merge either = begin_either(w, has_all_lanes(w, covered), p->instruction, p->row, p->part, 1);
+    LLVMValueRef first[MAX_COMPONENTS] = {};
+    access_run(p, stride, &runs[0]);
+    for (uint32_t c = 0; c < either.count; c++)
+        first[c] = either.results[c];
+    access_run(p, stride, &runs[1]);
+    for (uint32_t c = 0; c < either.count; c++)
+        either.results[c] = LLVMBuildSelect(b, runs[0].lanes, first[c], either.results[c], "");
+    begin_other(w, &either);
+    return either;
 }
 
 void widen_unlikely_access(const widener *w, LLVMValueRef access, uint32_t row)
 {
-    if (!may_break_once(w, access)) {
+    if (w->size.parts * w->size.rows > 1 || !may_break_once(w, w->s, access)) {
         widen_broken_access(w, access, row);
         return;
     }
-    LLVMBuilderRef b = w->u->builder;
-    const run runs[] = {find_run(w, address_of(access), 0), find_run(w, address_of(access), w->size.lanes - 1)};
-    LLVMValueRef covered = LLVMBuildOr(b, runs[0].lanes, runs[1].lanes, ""), mask = mask_of(w, 0, 0);
-    /* One address for a whole run is read with no mask, so its lane must be on. */
-    if (mask)
-        covered = shape_of(w->s, address_of(access)).stride ? LLVMBuildOr(b, covered, LLVMBuildNot(b, mask, ""), "")
-                                                            : LLVMBuildAnd(b, covered, mask, "");
-    result_merge either = begin_either(w, has_all_lanes(w, covered), access, row, 0, 1);
-    const piece p = {w, access, row, 0};
-    LLVMValueRef first[MAX_COMPONENTS] = {};
-    access_run(&p, &runs[0]);
-    for (uint32_t c = 0; c < either.count; c++)
-        first[c] = either.results[c];
-    access_run(&p, &runs[1]);
-    for (uint32_t c = 0; c < either.count; c++)
-        either.results[c] = LLVMBuildSelect(b, runs[0].lanes, first[c], either.results[c], "");
-    begin_other(w, &either);
+    result_merge either = try_two_runs(&(piece){w, access, row, 0}, shape_of(w->s, address_of(access)).stride);
     widen_broken_access(w, access, row);
     end_either(w, &either);
+}
+
+/* What is likely for a quarter of a vector has a period of a whole one or more. */
+const shapes *analyze_short_rows(unit *u, const shapes *s, uint32_t lanes)
+{
+    for (uint32_t i = 0; i < s->flow->value_count && lanes >= 2 * MIN_TILES_PER_PERIOD; i++)
+        if (divides(s->flow->values[i]) && s->values[i].kind == SHAPE_VARYING)
+            return analyze_shapes(u, s->flow, s->values, s->bounded_parameters, lanes / MIN_TILES_PER_PERIOD,
+                                  ASSUME_NOTHING);
+    return NULL;
+}
+
+bool widen_short_rows(const widener *w, LLVMValueRef access, uint32_t row)
+{
+    if (!w->short_rows || LLVMGetVolatile(access) || !may_break_once(w, w->short_rows, access))
+        return false;
+    const int64_t stride = shape_of(w->short_rows, address_of(access)).stride;
+    if (!is_regular_access(w->u, access, stride))
+        return false;
+    for (uint32_t part = 0; part < w->size.parts; part++) {
+        result_merge either = try_two_runs(&(piece){w, access, row, part}, stride);
+        widen_irregular_part(w, access, row, part, true);
+        end_either(w, &either);
+    }
+    return true;
 }

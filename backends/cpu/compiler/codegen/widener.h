@@ -24,6 +24,7 @@ typedef struct loop_state {
 typedef struct widener {
     unit *u;
     const shapes *s;
+    const shapes *short_rows; /* From analyze_short_rows. */
     tile size;
     wide_value *values;
     loop_state *loops;         /* By header. */
@@ -121,13 +122,17 @@ LLVMValueRef read_spilled(unit *u, LLVMValueRef spill, LLVMValueRef lane);
 /* Each of these does a row. */
 /* widen_memory.c */
 void widen_access(const widener *w, LLVMValueRef access, uint32_t row);
-void load_for_all_lanes(const widener *w, LLVMValueRef load, uint32_t row, LLVMValueRef address);
-/* One vector, from `start` at the address's usual stride. With a mask, the target must have them for its elements. */
-void access_rising_lanes(const piece *p, LLVMValueRef start, LLVMValueRef mask);
+/* Every lane gets what is at the address. */
+void load_for_one_part(const piece *p, LLVMValueRef address);
+/* One vector, from `start` on. With a mask, the target must have them for its elements. */
+void access_rising_lanes(const piece *p, LLVMValueRef start, int64_t stride, LLVMValueRef mask);
 /* widen_permutes.c: false if it does not apply. */
 bool widen_permute(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_wraps.c: for an address that was likely to be affine, and is not. */
 void widen_unlikely_access(const widener *w, LLVMValueRef access, uint32_t row);
+/* The same for a varying address with too many breaks to be likely, but one at most in a vector. False for others. */
+bool widen_short_rows(const widener *w, LLVMValueRef access, uint32_t row);
+const shapes *analyze_short_rows(unit *u, const shapes *s, uint32_t lanes);
 /* Whether the value is only likely to be affine, on account of an instruction that `is_cause` accepts. */
 bool is_likely_because(const shapes *s, LLVMValueRef value, bool (*is_cause)(LLVMValueRef));
 /* widen_clamps.c: one vector of such an access. */
@@ -137,6 +142,7 @@ void load_clamped(const piece *p);
 void widen_broken_access(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_cache.c */
 void prefetch_ahead(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
+void prefetch_next_records(const widener *w, LLVMValueRef load, uint32_t row);
 void prefetch_later_group(const widener *w, LLVMValueRef access, uint32_t row);
 void store_whole_vector(const widener *w, LLVMValueRef store, LLVMValueRef data, LLVMValueRef address);
 /* widen_walks.c */

@@ -14,13 +14,11 @@ static LLVMValueRef add_counter(const unit *u, const shapes *s, LLVMValueRef phi
     const uint32_t header = node_index(s->flow, LLVMGetInstructionParent(phi));
     if (w->step || s->flow->nodes[header].loop != header || !find_counting(u, s->flow, header, &w->loop))
         return NULL;
-    const uint32_t back = back_edge(s->flow, phi);
-    LLVMValueRef next = LLVMGetIncomingValue(phi, back);
-    if (opcode_of(next) != LLVMAdd || LLVMGetOperand(next, 0) != phi ||
-        !constant_value(LLVMGetOperand(next, 1), &w->step) || magnitude(w->step) > MAX_STEP)
+    const int64_t step = constant_step(u, s->flow, phi);
+    if (!step || magnitude(step) > MAX_STEP)
         return NULL;
-    w->step = subtracts ? -w->step : w->step;
-    return LLVMGetIncomingValue(phi, 1 - back);
+    w->step = subtracts ? -step : step;
+    return LLVMGetIncomingValue(phi, 1 - back_edge(s->flow, phi));
 }
 
 static bool add_terms(const unit *u, const shapes *s, LLVMValueRef value, bool subtracts, uint32_t depth,
@@ -37,8 +35,7 @@ static bool add_terms(const unit *u, const shapes *s, LLVMValueRef value, bool s
         return true;
     }
     if (is_min_or_max(value) && shape_of(s, value).assumed)
-        return add_terms(u, s, LLVMGetOperand(value, !shape_of(s, LLVMGetOperand(value, 0)).stride), subtracts,
-                         depth + 1, w);
+        return add_terms(u, s, moving_operand(s, value), subtracts, depth + 1, w);
     return LLVMIsAPHINode(value) && add_terms(u, s, add_counter(u, s, value, subtracts, w), subtracts, depth + 1, w);
 }
 
@@ -68,14 +65,13 @@ bool find_window(const unit *u, const shapes *s, LLVMValueRef instruction, slidi
     if ((!is_min_or_max(instruction) && !LLVMIsAICmpInst(instruction)) ||
         LLVMTypeOf(LLVMGetOperand(instruction, 0)) != u->i32)
         return false;
-    const uint32_t side = !shape_of(s, LLVMGetOperand(instruction, 0)).stride;
-    const shape moving = shape_of(s, LLVMGetOperand(instruction, side));
-    *found = (sliding_window){.stride = moving.stride, .bound = LLVMGetOperand(instruction, 1 - side)};
+    const shape moving = shape_of(s, moving_operand(s, instruction));
+    *found = (sliding_window){.stride = moving.stride, .bound = still_operand(s, instruction)};
     const counting *loop = &found->loop;
     return moving.kind == SHAPE_AFFINE && moving.stride > 0 && moving.stride <= MAX_STEP &&
            is_known_early(s, found->bound) && is_uniform(shape_of(s, found->bound)) &&
-           add_terms(u, s, LLVMGetOperand(instruction, side), false, 0, found) && found->step &&
-           starts_behind(s, found) && depends_on_place(s, found) && LLVMTypeOf(loop->counter) == u->i32 &&
-           magnitude(loop->step) == 1 && is_known_early(s, loop->first) && is_known_early(s, loop->limit) &&
-           is_uniform(shape_of(s, loop->first)) && is_uniform(shape_of(s, loop->limit));
+           add_terms(u, s, moving_operand(s, instruction), false, 0, found) && found->step && starts_behind(s, found) &&
+           depends_on_place(s, found) && LLVMTypeOf(loop->counter) == u->i32 && magnitude(loop->step) == 1 &&
+           is_known_early(s, loop->first) && is_known_early(s, loop->limit) && is_uniform(shape_of(s, loop->first)) &&
+           is_uniform(shape_of(s, loop->limit));
 }
