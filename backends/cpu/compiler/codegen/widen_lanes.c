@@ -1,6 +1,9 @@
 /* widen_lanes.c: the way that works for any instruction, which is a loop over the lanes that are on. */
 #include "widener.h"
 
+/* Skylake stalls when it reads an element from the upper half of a larger store. */
+#define FORWARDED_BYTES 32u
+
 /* Vectors of odd-sized integers are packed in memory, so a lane would have no address. */
 static LLVMTypeRef stored_type(const unit *u, LLVMTypeRef element)
 {
@@ -20,7 +23,17 @@ LLVMValueRef spill_vector(const widener *w, LLVMValueRef vector)
     LLVMValueRef spill = new_spill(w, LLVMGetElementType(LLVMTypeOf(vector)));
     vector = LLVMBuildZExtOrBitCast(w->u->builder, vector, LLVMGetAllocatedType(spill), "");
     /* Volatile, or LLVM would take each lane out of the register, which is slower than a load. */
-    LLVMSetVolatile(build_store(w->u, vector, spill, LLVMGetAlignment(spill)), true);
+    const uint32_t element_bytes = (uint32_t)size_of(w->u, element_type(LLVMTypeOf(vector)));
+    const uint32_t count =
+        w->size.lanes * element_bytes > FORWARDED_BYTES ? FORWARDED_BYTES / element_bytes : w->size.lanes;
+    for (uint32_t first = 0; first < w->size.lanes; first += count) {
+        LLVMValueRef some =
+            LLVMBuildShuffleVector(w->u->builder, vector, vector, lane_steps(w->u, w->u->i32, count, first, 1), "");
+        LLVMSetVolatile(build_store(w->u, some,
+                                    build_byte_offset(w->u, spill, integer(w->u->i64, (int64_t)first * element_bytes)),
+                                    1),
+                        true);
+    }
     return spill;
 }
 

@@ -106,11 +106,30 @@ static void widen_operands(unit *u, pointer_map *forms, LLVMValueRef user)
     }
 }
 
+/* With mask registers, it is the other way round: n + (a < b) is one addition under the mask. */
+static void count_under_mask(unit *u, LLVMValueRef sum)
+{
+    for (uint32_t side = 0; opcode_of(sum) == LLVMAdd && side < 2; side++) {
+        LLVMValueRef term = LLVMGetOperand(sum, side), count = LLVMGetOperand(sum, 1 - side);
+        if ((opcode_of(term) != LLVMZExt && opcode_of(term) != LLVMSExt) || !is_mask(u, LLVMGetOperand(term, 0)))
+            continue;
+        LLVMPositionBuilderBefore(u->builder, sum);
+        LLVMValueRef step = integer(LLVMTypeOf(sum), opcode_of(term) == LLVMZExt ? 1 : -1);
+        replace_instruction(sum, LLVMBuildSelect(u->builder, LLVMGetOperand(term, 0),
+                                                 LLVMBuildAdd(u->builder, count, step, ""), count, ""));
+        return;
+    }
+}
+
 void widen_masks(unit *u, kernel *k)
 {
     (void)k;
-    if (u->target.has_mask_registers)
+    if (u->target.has_mask_registers) {
+        FOR_EACH_FUNCTION (function, u->module)
+            FOR_EACH_INSTRUCTION (instruction, function)
+                count_under_mask(u, instruction);
         return;
+    }
     pointer_map forms = {};
     pointer_list originals = {};
     FOR_EACH_FUNCTION (function, u->module) {
