@@ -23,6 +23,7 @@
 #define MASK_SPILL_COST 3.0
 #define TURN_OVERHEAD 3.0
 #define TILE_OVERHEAD 10.0
+#define FAR_ROW_COST 8.0
 #define FAR_LINE_COST 60.0
 
 typedef struct estimator {
@@ -121,17 +122,23 @@ static double vector_cost(const estimator *e, LLVMValueRef instruction, uint32_t
     }
 }
 
-/* A loop that strides by the global size has lost a cache line by the time that the next tile wants the rest of it. */
-static double wasted_line_cost(const estimator *e, LLVMValueRef load, uint32_t node)
+/*
+ * A loop that strides by the global size or by a plane lands somewhere new for each row of the tile. It has also lost a
+ * cache line by the time that the next tile wants the rest of it.
+ */
+static double far_load_cost(const estimator *e, LLVMValueRef load, uint32_t node)
 {
-    const uint32_t loop = e->s->flow->nodes[node].loop;
-    if (!LLVMIsALoadInst(load) || loop == NO_NODE || space_of(address_of(load)) != SPACE_GLOBAL)
+    const flow_node *at = &e->s->flow->nodes[node];
+    if (!LLVMIsALoadInst(load) || at->loop == NO_NODE || space_of(address_of(load)) != SPACE_GLOBAL)
         return 0;
-    const int64_t stride = shape_of(e->s, address_of(load)).stride;
-    if (stride < 1 || stride >= (int64_t)sizeof(float) ||
-        advance_per_turn(e->u, e->s->flow, address_of(load), loop).kind != ADVANCE_STEADY)
+    const shape address = shape_of(e->s, address_of(load));
+    if (address.stride < 1 || advance_per_turn(e->u, e->s->flow, address_of(load), at->loop).kind != ADVANCE_STEADY)
         return 0;
-    return FAR_LINE_COST * larger(0, 1 - (double)(stride * e->s->span) / LINE_BYTES);
+    if (address.rows != ROWS_SAME && at->depth == 1)
+        return FAR_ROW_COST;
+    if (address.stride >= (int64_t)sizeof(float))
+        return 0;
+    return FAR_LINE_COST * larger(0, 1 - (double)(address.stride * e->s->span) / LINE_BYTES);
 }
 
 static double instruction_cost(const estimator *e, uint32_t value, uint32_t node)
@@ -140,7 +147,7 @@ static double instruction_cost(const estimator *e, uint32_t value, uint32_t node
     LLVMValueRef instruction = e->s->flow->values[value];
     if (found.kind == SHAPE_VARYING)
         return rows_for(e, found) *
-               (e->size.parts * vector_cost(e, instruction, node) + wasted_line_cost(e, instruction, node));
+               (e->size.parts * vector_cost(e, instruction, node) + far_load_cost(e, instruction, node));
     return rows_for(e, found) * (address_of(instruction)      ? 1
                                  : found.kind == SHAPE_LIKELY ? 3 * SCALAR_COST
                                                               : SCALAR_COST);

@@ -19,13 +19,18 @@ bool is_strict(LLVMIntPredicate relation)
     return relation == LLVMIntULT || relation == LLVMIntUGT || relation == LLVMIntSLT || relation == LLVMIntSGT;
 }
 
+bool rises_to_limit(LLVMIntPredicate relation)
+{
+    return relation >= (is_unsigned_order(relation) ? LLVMIntULT : LLVMIntSLT);
+}
+
 /* Whether the counter moves towards its limit, and cannot wrap around before the test stops it. */
 static bool reaches_limit(const counting *c)
 {
     if (c->relation <= LLVMIntNE)
         return c->relation == LLVMIntNE;
     const bool is_unsigned = is_unsigned_order(c->relation);
-    const bool rises = c->relation >= (is_unsigned ? LLVMIntULT : LLVMIntSLT);
+    const bool rises = rises_to_limit(c->relation);
     if (rises != (c->step > 0))
         return false;
     if (opcode_of(c->next) == LLVMGetElementPtr)
@@ -45,8 +50,10 @@ int64_t constant_step(const unit *u, const flow *f, LLVMValueRef phi)
     return step * (is_pointer ? (int64_t)size_of(u, LLVMGetGEPSourceElementType(next)) : 1);
 }
 
-static bool counts(const unit *u, const flow *f, LLVMValueRef phi, counting *c)
+bool find_tested_counter(const unit *u, const flow *f, LLVMValueRef phi, counting *c)
 {
+    if (LLVMCountIncoming(phi) != 2)
+        return false;
     const uint32_t back = back_edge(f, phi);
     *c = (counting){.counter = phi,
                     .first = LLVMGetIncomingValue(phi, 1 - back),
@@ -56,7 +63,7 @@ static bool counts(const unit *u, const flow *f, LLVMValueRef phi, counting *c)
                     .latch = LLVMGetIncomingBlock(phi, back),
                     .step = constant_step(u, f, phi)};
     LLVMValueRef test = branch_condition(f, node_index(f, c->latch));
-    if (!test || opcode_of(test) != LLVMICmp || !c->step)
+    if (!test || opcode_of(test) != LLVMICmp)
         return false;
     const uint32_t side = LLVMGetOperand(test, 1) == phi || LLVMGetOperand(test, 1) == c->next;
     c->tests_next = LLVMGetOperand(test, side) == c->next;
@@ -64,14 +71,14 @@ static bool counts(const unit *u, const flow *f, LLVMValueRef phi, counting *c)
     c->relation = side ? swapped(LLVMGetICmpPredicate(test)) : LLVMGetICmpPredicate(test);
     if (LLVMGetSuccessor(LLVMGetBasicBlockTerminator(c->latch), 0) != c->header)
         c->relation = negated(c->relation);
-    return (c->tests_next || LLVMGetOperand(test, side) == phi) && reaches_limit(c) &&
+    return (c->tests_next || LLVMGetOperand(test, side) == phi) &&
            (LLVMIsAConstant(c->limit) || value_index(f, c->limit) < f->nodes[node_index(f, c->header)].first_value);
 }
 
 bool find_counting(const unit *u, const flow *f, uint32_t header, counting *found)
 {
     FOR_EACH_PHI (phi, f->nodes[header].block)
-        if (LLVMCountIncoming(phi) == 2 && counts(u, f, phi, found))
+        if (find_tested_counter(u, f, phi, found) && found->step && reaches_limit(found))
             return true;
     return false;
 }

@@ -1,7 +1,7 @@
 /*
  * counts.c: compile in the small integer arguments that shape a kernel, such as a radius or a number of channels.
  *
- * One that limits a loop lets it be unrolled, and one that multiplies an id turns gathers into plain loads. Other
+ * One that limits a loop lets it be unrolled, and one that multiplies or divides an id saves gathers. Other
  * arguments gain too little to be worth a variant.
  */
 #include "passes.h"
@@ -66,7 +66,8 @@ static bool shapes_kernel(LLVMValueRef parameter, const value_set *ids, const va
     for (uint32_t i = 0; i < derived.members.count && !found; i++) {
         LLVMValueRef value = derived.members.items[i];
         found = map_get(&loop_tests->has, value) && !map_get(&ids->has, value);
-        for (uint32_t side = 0; opcode_of(value) == LLVMMul && side < 2; side++) {
+        const bool divides = is_division(opcode_of(value));
+        for (uint32_t side = divides; (divides || opcode_of(value) == LLVMMul) && side < 2; side++) {
             LLVMValueRef factor = LLVMGetOperand(value, side);
             found |= map_get(&derived.has, factor) && !map_get(&ids->has, factor) &&
                      map_get(&ids->has, LLVMGetOperand(value, 1 - side));

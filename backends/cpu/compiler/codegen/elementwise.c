@@ -98,17 +98,47 @@ static LLVMValueRef call_intrinsic(unit *u, LLVMValueRef call, const LLVMValueRe
     return build_intrinsic(u, kind->name, overloads + !kind->names_result, arguments, count);
 }
 
+static LLVMValueRef with_exponent(unit *u, LLVMValueRef longs, int64_t power, LLVMTypeRef doubles)
+{
+    const int64_t exponent = (DBL_MAX_EXP - 1 + power) << (DBL_MANT_DIG - 1);
+    return LLVMBuildBitCast(u->builder, LLVMBuildOr(u->builder, longs, integer(LLVMTypeOf(longs), exponent), ""),
+                            doubles, "");
+}
+
+/* Each half goes into the low bits of a double. Taking the exponents off again is exact, so only the sum rounds. */
+static LLVMValueRef convert_by_halves(unit *u, LLVMValueRef longs, bool is_signed)
+{
+    LLVMBuilderRef b = u->builder;
+    LLVMTypeRef type = LLVMTypeOf(longs);
+    LLVMTypeRef doubles = LLVMVectorType(LLVMDoubleTypeInContext(u->context), LLVMGetVectorSize(type));
+    LLVMValueRef high = LLVMBuildLShr(b, longs, integer(type, 32), "");
+    high = with_exponent(u, LLVMBuildXor(b, high, integer(type, is_signed ? INT64_C(1) << 31 : 0), ""), 84, doubles);
+    LLVMValueRef low = with_exponent(u, LLVMBuildAnd(b, longs, integer(type, UINT32_MAX), ""), 52, doubles);
+    return LLVMBuildFAdd(
+        b, LLVMBuildFSub(b, high, LLVMConstReal(doubles, 0x1p84 + 0x1p52 + (is_signed ? 0x1p63 : 0)), ""), low, "");
+}
+
 /* The bits that a double cannot hold are folded into one that it can, so that only the second step rounds. */
-static LLVMValueRef convert_through_doubles(unit *u, LLVMValueRef longs, LLVMTypeRef floats)
+static LLVMValueRef fold_low_bits(unit *u, LLVMValueRef longs, bool is_signed)
 {
     LLVMBuilderRef b = u->builder;
     LLVMTypeRef type = LLVMTypeOf(longs);
     LLVMValueRef low_bits = integer(type, (1 << (64 - DBL_MANT_DIG)) - 1);
     LLVMValueRef carried = LLVMBuildAdd(b, LLVMBuildAnd(b, longs, low_bits, ""), low_bits, "");
     LLVMValueRef folded = LLVMBuildAnd(b, LLVMBuildOr(b, longs, carried, ""), LLVMBuildNot(b, low_bits, ""), "");
-    LLVMValueRef fits = LLVMBuildICmp(b, LLVMIntULT, longs, integer(type, INT64_C(1) << DBL_MANT_DIG), "");
-    LLVMTypeRef doubles = LLVMVectorType(LLVMDoubleTypeInContext(u->context), LLVMGetVectorSize(type));
-    return LLVMBuildFPTrunc(b, LLVMBuildUIToFP(b, LLVMBuildSelect(b, fits, longs, folded, ""), doubles, ""), floats,
+    const int64_t exact = INT64_C(1) << DBL_MANT_DIG;
+    LLVMValueRef from_lowest = LLVMBuildAdd(b, longs, integer(type, is_signed ? exact : 0), "");
+    LLVMValueRef fits =
+        LLVMBuildIsNull(b, LLVMBuildLShr(b, from_lowest, integer(type, DBL_MANT_DIG + is_signed), ""), "");
+    return LLVMBuildSelect(b, fits, longs, folded, "");
+}
+
+/* LLVM would convert a lane at a time. */
+static LLVMValueRef convert_longs(unit *u, LLVMValueRef longs, bool is_signed, LLVMTypeRef result)
+{
+    if (has_kind(element_type(result), LLVMDoubleTypeKind))
+        return convert_by_halves(u, longs, is_signed);
+    return LLVMBuildFPTrunc(u->builder, convert_by_halves(u, fold_low_bits(u, longs, is_signed), is_signed), result,
                             "");
 }
 
@@ -144,9 +174,9 @@ static LLVMValueRef build_operation(unit *u, LLVMValueRef instruction, const LLV
             b, LLVMBuildIntCast2(b, operands[0], LLVMVectorType(u->i32, length), opcode == LLVMSIToFP, ""), result, "");
     if (opcode == LLVMUIToFP && LLVMGetNNeg(instruction) && element_type(LLVMTypeOf(operands[0])) == u->i32)
         return LLVMBuildSIToFP(b, operands[0], result, "");
-    if (opcode == LLVMUIToFP && element_type(LLVMTypeOf(operands[0])) == u->i64 && !u->target.converts_longs &&
-        has_kind(element_type(result), LLVMFloatTypeKind))
-        return convert_through_doubles(u, operands[0], result);
+    if ((opcode == LLVMUIToFP || opcode == LLVMSIToFP) && element_type(LLVMTypeOf(operands[0])) == u->i64 &&
+        !u->target.converts_longs && size_of(u, element_type(result)) >= sizeof(float))
+        return convert_longs(u, operands[0], opcode == LLVMSIToFP, result);
     return LLVMBuildCast(b, opcode, operands[0], result, "");
 }
 

@@ -207,7 +207,8 @@ static shape instruction_shape(const analysis *a, LLVMValueRef instruction, bool
         found.early &= unwritten && opcode_of(instruction) == LLVMLoad && !LLVMGetVolatile(instruction);
     found = assume_if_early(s, instruction, found);
     if (found.kind == SHAPE_LIKELY && s->assume != ASSUME_NOTHING && (rule.stride || LLVMIsAICmpInst(instruction)) &&
-        find_window(a->u, s, instruction, &(sliding_window){}))
+        (find_window(a->u, s, instruction, &(sliding_window){}) ||
+         find_shared_loop(a->u, s, instruction, &(shared_loop){})))
         return (shape){.kind = SHAPE_AFFINE, .stride = rule.stride, .assumed = true};
     found.early &= found.kind == SHAPE_AFFINE;
     return found;

@@ -1,4 +1,5 @@
 /* widen_assumptions.c: the tests that open a tile, of what its shapes assumed. */
+#include "passes.h"
 #include "widener.h"
 #include "windows.h"
 
@@ -43,12 +44,10 @@ static LLVMValueRef count_later_turns(widener *w, const counting *loop, LLVMValu
 }
 
 /* That the moving operand stays on one side of the bound, in every lane and turn. */
-static void test_window(widener *w, LLVMValueRef instruction, LLVMValueRef *all_hold)
+static void test_window(widener *w, LLVMValueRef instruction, sliding_window window, LLVMValueRef *all_hold)
 {
     unit *u = w->u;
     LLVMBuilderRef b = u->builder;
-    sliding_window window;
-    find_window(u, w->s, instruction, &window);
     LLVMValueRef start = integer(u->i32, 0);
     for (uint32_t i = 0; i < window.term_count; i++)
         start = LLVMBuildBinOp(b, window.subtracts[i] ? LLVMSub : LLVMAdd, start,
@@ -80,14 +79,45 @@ static void test_window(widener *w, LLVMValueRef instruction, LLVMValueRef *all_
     *all_hold = both(w, *all_hold, is_test ? LLVMBuildOr(b, above, below, "") : is_floor ? above : below);
 }
 
+/* That the limit falls between the lanes in no turn. All three numbers must be small enough for no sum to wrap. */
+static void test_shared_loop(widener *w, const shared_loop *shared, LLVMValueRef *all_hold)
+{
+    unit *u = w->u;
+    LLVMBuilderRef b = u->builder;
+    const counting *loop = &shared->loop;
+    const LLVMValueRef given[] = {loop->first, shared->step, loop->limit};
+    LLVMValueRef words[COUNT_OF(given)];
+    for (uint32_t i = 0; i < COUNT_OF(given); i++) {
+        LLVMValueRef number = LLVMBuildFreeze(b, early_value(w, given[i], all_hold), "");
+        const int64_t most = (int64_t)KRT_CPU_COMPACT_LIMIT / (given[i] == loop->limit ? 1 : 4);
+        *all_hold = both(w, *all_hold, LLVMBuildICmp(b, LLVMIntULE, number, integer(LLVMTypeOf(number), most), ""));
+        words[i] = LLVMBuildTruncOrBitCast(b, number, u->i32, "");
+    }
+    LLVMValueRef step = words[1], first_tested = loop->tests_next ? LLVMBuildAdd(b, words[0], step, "") : words[0];
+    LLVMValueRef room =
+        LLVMBuildSub(b, LLVMBuildSub(b, words[2], integer(u->i32, is_strict(loop->relation)), ""), first_tested, "");
+    LLVMValueRef left_over = build_safe_division(u, LLVMURem, room, step);
+    LLVMValueRef spread = integer(u->i32, shape_of(w->s, loop->first).stride * (w->s->span - 1));
+    *all_hold = both(w, *all_hold,
+                     LLVMBuildOr(b, LLVMBuildICmp(b, LLVMIntSLT, room, integer(u->i32, 0), ""),
+                                 LLVMBuildICmp(b, LLVMIntUGE, left_over, spread, ""), ""));
+}
+
 LLVMValueRef test_assumptions(widener *w)
 {
     LLVMValueRef all_hold = integer(w->u->i1, 1);
     for (uint32_t i = 0; i < w->s->flow->value_count; i++) {
-        if (w->s->values[i].assumed && w->s->values[i].early)
-            compute_early(w, w->s->flow->values[i], &all_hold);
-        else if (w->s->values[i].assumed)
-            test_window(w, w->s->flow->values[i], &all_hold);
+        LLVMValueRef value = w->s->flow->values[i];
+        sliding_window window;
+        shared_loop shared;
+        if (!w->s->values[i].assumed)
+            continue;
+        if (w->s->values[i].early)
+            compute_early(w, value, &all_hold);
+        else if (find_window(w->u, w->s, value, &window))
+            test_window(w, value, window, &all_hold);
+        else if (find_shared_loop(w->u, w->s, value, &shared))
+            test_shared_loop(w, &shared, &all_hold);
     }
     return LLVMBuildFreeze(w->u->builder, all_hold, "");
 }

@@ -59,7 +59,8 @@ typedef struct table {
     LLVMValueRef index; /* Counts from the table's start. */
     uint64_t skipped;   /* Bytes from the address's base to that start. */
     uint64_t known;     /* Bytes from there to the end of its variable, or 0 if it is in none. */
-    uint32_t bytes;     /* That the load can reach, in whole vectors; or 0 if that is no small table. */
+    uint64_t reach;     /* Bytes from there that the load can touch. */
+    uint32_t bytes;     /* The same in whole vectors; or 0 if that is no small table. */
 } table;
 
 /* 0 if the address is not a fixed place in a variable. */
@@ -91,8 +92,8 @@ static table find_table(unit *u, const shapes *s, LLVMValueRef load)
     uint64_t bytes = upper_bound(found.index, 0) * scale_of(u, address) + size_of(u, LLVMTypeOf(load));
     /* From the middle of a variable, an index with no bound could count back. */
     const bool starts_variable = LLVMIsAGlobalVariable(LLVMGetOperand(address, 0));
-    bytes = round_up(found.known && (starts_variable || bytes < NO_BOUND) ? lesser(bytes, found.known) : bytes,
-                     u->target.vector_bytes);
+    found.reach = found.known && (starts_variable || bytes < NO_BOUND) ? lesser(bytes, found.known) : bytes;
+    bytes = round_up(found.reach, u->target.vector_bytes);
     found.bytes = bytes <= (uint64_t)MAX_TABLE_VECTORS * u->target.vector_bytes ? (uint32_t)bytes : 0;
     return found;
 }
@@ -121,12 +122,12 @@ static bool has_byte_lanes(const widener *w)
     return w->size.lanes == w->u->target.vector_bytes;
 }
 
-/* The table's last vector must not reach past the end of its variable, so the rest of it is made up. */
+/* The table's last vector must not reach past the end of its variable or array, so the rest of it is made up. */
 static LLVMValueRef load_table_vector(const widener *w, const table *t, LLVMValueRef base, uint32_t offset)
 {
     unit *u = w->u;
     LLVMTypeRef type = LLVMVectorType(has_byte_lanes(w) ? u->i8 : u->i32, w->size.lanes);
-    const uint64_t left = t->known ? t->known - offset : UINT32_MAX;
+    const uint64_t left = (t->known ? t->known : t->reach) - offset;
     LLVMValueRef address = build_byte_offset(u, base, integer(u->i64, offset));
     if (left >= u->target.vector_bytes)
         return build_load(u, type, address, 1);
@@ -148,7 +149,7 @@ void look_up_table(const widener *w, LLVMValueRef load, uint32_t row)
     LLVMValueRef readable = t.known ? NULL : any_lane_in_row(w, row);
     LLVMValueRef array = array_argument_of(u, w->s, address);
     if (array)
-        readable = lies_within_array(w, array, row, base, t.bytes);
+        readable = lies_within_array(w, array, row, base, (int64_t)t.reach);
     result_merge either = begin_either(w, readable ? readable : integer(u->i1, 1), load, row, 0, w->size.parts);
     LLVMValueRef vectors[MAX_TABLE_VECTORS] = {};
     const uint32_t count = t.bytes / u->target.vector_bytes;

@@ -1,5 +1,7 @@
 #include "windows.h"
 
+#include "addresses.h"
+
 #define MAX_SUM_DEPTH 8u
 #define MAX_STEP 64
 
@@ -74,4 +76,39 @@ bool find_window(const unit *u, const shapes *s, LLVMValueRef instruction, slidi
            depends_on_place(s, found) && LLVMTypeOf(loop->counter) == u->i32 && magnitude(loop->step) == 1 &&
            is_known_early(s, loop->first) && is_known_early(s, loop->limit) && is_uniform(shape_of(s, loop->first)) &&
            is_uniform(shape_of(s, loop->limit));
+}
+
+/* A limit that differs between groups, or in a small group, would fall within too many tiles. */
+static bool ends_in_few_tiles(const shapes *s, const counting *loop)
+{
+    return !shape_of(s, loop->limit).by_place && (s->assume == ASSUME_ALL || shape_of(s, loop->first).by_place);
+}
+
+static bool steps_evenly(const shapes *s, shared_loop *found)
+{
+    const counting *loop = &found->loop;
+    if (opcode_of(loop->next) != LLVMAdd)
+        return false;
+    const uint32_t side = LLVMGetOperand(loop->next, 1) == loop->counter;
+    found->step = LLVMGetOperand(loop->next, 1 - side);
+    return LLVMGetOperand(loop->next, side) == loop->counter && is_known_early(s, found->step) &&
+           is_uniform(shape_of(s, found->step)) && (!loop->step || loop->step >= s->span);
+}
+
+bool find_shared_loop(const unit *u, const shapes *s, LLVMValueRef test, shared_loop *found)
+{
+    const flow *f = s->flow;
+    const uint32_t header = loop_around(f, test);
+    if (header == NO_NODE || !LLVMIsAICmpInst(test))
+        return false;
+    const counting *loop = &found->loop;
+    FOR_EACH_PHI (phi, f->nodes[header].block) {
+        if (!find_tested_counter(u, f, phi, &found->loop) || branch_condition(f, node_index(f, loop->latch)) != test)
+            continue;
+        const int64_t stride = shape_of(s, loop->first).stride;
+        return rises_to_limit(loop->relation) && size_of(u, LLVMTypeOf(phi)) >= sizeof(int32_t) &&
+               steps_evenly(s, found) && is_known_early(s, loop->first) && stride > 0 && stride <= MAX_STEP &&
+               is_known_early(s, loop->limit) && is_uniform(shape_of(s, loop->limit)) && ends_in_few_tiles(s, loop);
+    }
+    return false;
 }
