@@ -85,3 +85,19 @@ ROTATIONS(char, 8)
 ROTATIONS(short, 16)
 ROTATIONS(int, 32)
 ROTATIONS(long, 64)
+
+/* The code generator supplies this: one instruction for a scalar, and four products of halves for a vector. */
+ulong __krt_high_product(ulong x, ulong y) __attribute__((const));
+
+BUILT_IN ulong mul_hi(ulong x, ulong y)
+{
+    return __krt_high_product(x, y);
+}
+
+BUILT_IN long mul_hi(long x, long y)
+{
+    return (long)(__krt_high_product(x, y) - (ulong)(x >> 63 & y) - (ulong)(y >> 63 & x));
+}
+
+VECTORS_2(mul_hi, ulong)
+VECTORS_2(mul_hi, long)

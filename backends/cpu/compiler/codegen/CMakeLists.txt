@@ -19,6 +19,7 @@ add_library(krt_codegen STATIC
     flatten_addresses.c
     flow.c
     forward_stores.c
+    gaps.c
     guard_divisions.c
     halve_longs.c
     interleave.c
@@ -64,6 +65,7 @@ add_library(krt_codegen STATIC
     widen_cache.c
     widen_calls.c
     widen_clamps.c
+    widen_columns.c
     widen_function.c
     widen_gaps.c
     widen_gather.c

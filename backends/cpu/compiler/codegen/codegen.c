@@ -163,7 +163,7 @@ static bool finish_form(unit *u, kernel *k, const char *obstacle)
     after(u, "build_entry");
     set_threshold(SINKING, true);
     OWN(unlock_atomics);
-    OWN(lower_estimates);
+    OWN(lower_target_calls);
     verify(u, "vectorizing");
     spare_huge_functions(u);
     LLVM(TIDY_VECTORS);

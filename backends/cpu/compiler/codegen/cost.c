@@ -4,6 +4,7 @@
  * It only has to rank a kernel's possible tiles. Each loop costs its instructions or its longest dependent chain,
  * whichever is more, plus the registers that it spills.
  */
+#include "gaps.h"
 #include "plan.h"
 
 #include "addresses.h"
@@ -15,6 +16,7 @@
 #define SLOTS_PER_CYCLE 3.0
 #define SCALAR_COST 0.35
 #define PERMUTE_COST 12.0
+#define COLUMN_SHUFFLE_COST 4.0
 #define LOOK_AHEAD 160.0
 /* Spills are cheap, since they use the load and store units. */
 #define SPILL_COST 1.2
@@ -88,7 +90,10 @@ static double access_cost(const estimator *e, LLVMValueRef access)
         if (along.array)
             return registers_for(e, accessed_type(access)) +
                    (along.scope == along.loop ? 2.0 * (double)magnitude(along.step) : 1);
-        if (find_permute(e->u, e->s, access, e->size.lanes) != PERMUTE_NONE)
+        if (runs_down_columns(e->u, e->s, access, e->size))
+            return 2.0 * e->size.lanes / e->size.rows + COLUMN_SHUFFLE_COST;
+        if (find_permute(e->u, e->s, access, e->size.lanes) != PERMUTE_NONE ||
+            may_leave_gaps(e->u, e->s, access, e->size.lanes))
             return PERMUTE_COST;
         return (LLVMIsALoadInst(access) ? 2.0 : 4.0) * e->size.lanes;
     }

@@ -185,7 +185,7 @@ static bool is_awkward(unit *u, const shapes *s, LLVMValueRef value)
 {
     if (LLVMIsALoadInst(value) || LLVMIsAStoreInst(value))
         return !is_regular(u, s, value) && find_permute(u, s, value, usual_lanes(&u->target)) == PERMUTE_NONE;
-    if (opcode_of(value) == LLVMMul || is_division(opcode_of(value)))
+    if (opcode_of(value) == LLVMMul || is_division(opcode_of(value)) || calls(value, HIGH_PRODUCT_SYMBOL))
         return LLVMTypeOf(value) == u->i64;
     return !is_pure(value);
 }

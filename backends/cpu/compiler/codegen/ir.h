@@ -135,6 +135,8 @@ LLVMValueRef build_store(unit *u, LLVMValueRef value, LLVMValueRef address, uint
 /* A NULL mask moves every element. A load gives 0 for the others. */
 LLVMValueRef build_masked_load(unit *u, LLVMTypeRef type, LLVMValueRef address, LLVMValueRef mask);
 void build_masked_store(unit *u, LLVMValueRef value, LLVMValueRef address, LLVMValueRef mask);
+/* The same by writing the other elements back, for memory that no other thread uses. */
+void build_blended_store(unit *u, LLVMValueRef value, LLVMValueRef address, LLVMValueRef mask);
 void set_metadata(unit *u, LLVMValueRef instruction, const char *kind, LLVMMetadataRef *items, uint32_t count);
 LLVMValueRef build_splat(unit *u, LLVMValueRef scalar, uint32_t lanes);
 /* <0, step, 2 * step, ...> */

@@ -192,6 +192,13 @@ void build_masked_store(unit *u, LLVMValueRef value, LLVMValueRef address, LLVMV
         build_store(u, value, address, 1);
 }
 
+void build_blended_store(unit *u, LLVMValueRef value, LLVMValueRef address, LLVMValueRef mask)
+{
+    LLVMValueRef old = build_load(u, LLVMTypeOf(value), address, 1);
+    /* Volatile, or LLVM would turn this back into a masked store. */
+    LLVMSetVolatile(build_store(u, LLVMBuildSelect(u->builder, mask, value, old, ""), address, 1), true);
+}
+
 void set_metadata(unit *u, LLVMValueRef instruction, const char *kind, LLVMMetadataRef *items, uint32_t count)
 {
     LLVMSetMetadata(instruction, LLVMGetMDKindIDInContext(u->context, kind, (unsigned)strlen(kind)),

@@ -5,6 +5,7 @@
 #include "ir.h"
 
 #define BARRIER_SYMBOL "_Z7barrierj"
+#define HIGH_PRODUCT_SYMBOL "__krt_high_product"
 #define COMBINE "instcombine<no-verify-fixpoint>"
 /* Lanes call a function of this name in turn, and it is inlined once the rest is vectorized. */
 #define IN_TURN_PREFIX "krt.in_turn"
@@ -79,7 +80,7 @@ bool is_shared_vector_access(LLVMValueRef instruction);
 /* Stores one component of what `whole` touches, or with NULL, loads it. */
 LLVMValueRef access_component(unit *u, LLVMValueRef whole, LLVMValueRef index, LLVMValueRef stored);
 void answer_target_queries(unit *u, kernel *k);
-void lower_estimates(unit *u, kernel *k);
+void lower_target_calls(unit *u, kernel *k);
 void pass_context(unit *u, kernel *k);
 /* `aliased_spaces` has a bit for each address space that the function may also reach through other pointers. */
 void mark_disjoint_arguments(unit *u, LLVMValueRef kernel_or_region, uint32_t aliased_spaces);

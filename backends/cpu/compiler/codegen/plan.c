@@ -44,7 +44,7 @@ static bool is_long(const planner *p, uint32_t axis)
     return p->k->uses_group ? axis == 0 : long_axes >> axis & 1;
 }
 
-static const shapes *analyze_tile(unit *u, const flow *f, const uint32_t axes[3], tile size, assumptions assume)
+static shapes *analyze_tile(unit *u, const flow *f, const uint32_t axes[3], tile size, assumptions assume)
 {
     shape *parameters = ARENA_NEW(&u->memory, shape, LLVMCountParams(f->function));
     for (uint32_t i = 0; i < LLVMCountParams(f->function); i++) {
@@ -112,20 +112,26 @@ static double choose_tile(const planner *p, const flow *f, const plan *whole, bo
     static const uint32_t candidates[][2] = {{1, 1}, {2, 1}, {1, 2}, {4, 1}, {2, 2}, {1, 4},
                                              {4, 2}, {2, 4}, {1, 8}, {4, 4}, {2, 8}};
     const uint32_t width = known_extent(p, whole->axes[0]);
+    const shapes *across = is_long(p, whole->axes[1]) ? analyze_along_axis(p->u, f, whole->axes[1]) : NULL;
     double best = 0;
     double masked_cost = 0;
     for (uint32_t i = 0; i < COUNT_OF(candidates); i++) {
         const tile size = {whole->lanes, candidates[i][0], candidates[i][1]};
-        if (!fits(p, whole->axes, size) ||
-            (size.parts * size.rows > MAX_VECTORS_WITHOUT_LOOPS && !p->k->has_barriers && !has_loop(f)))
+        const bool is_large = size.parts * size.rows > MAX_VECTORS_WITHOUT_LOOPS && !p->k->has_barriers;
+        /* With no loop, only a transposition gains from a large tile, and only from its rows. */
+        const bool needs_columns = is_large && !has_loop(f);
+        if (!fits(p, whole->axes, size) || (needs_columns && size.parts > 1))
             continue;
         const bool few_tiles = width < 4 * size.lanes * size.parts;
         const assumptions assume = has_loop(f) && few_tiles ? ASSUME_BY_PLACE : ASSUME_ALL;
-        const shapes *s = analyze_tile(p->u, f, whole->axes, size, may_assume ? assume : ASSUME_NOTHING);
+        shapes *s = analyze_tile(p->u, f, whole->axes, size, may_assume ? assume : ASSUME_NOTHING);
+        s->across = across;
+        if (needs_columns && !has_columns(p->u, s, size))
+            continue;
         double cost = estimate_cost(p->u, s, size) / (size.lanes * size.parts * size.rows);
         masked_cost = i == 0 ? cost * MASKED_SLOWDOWN : masked_cost;
         cost += (masked_cost - cost) * masked_share(p, whole->axes, size, s);
-        if (size.parts * size.rows > MAX_VECTORS_WITHOUT_LOOPS && !p->k->has_barriers)
+        if (is_large)
             cost *= 1 + LARGE_TILE_PENALTY * size.parts * size.rows;
         if (i == 0 || cost * REQUIRED_GAIN < best) {
             best = cost;

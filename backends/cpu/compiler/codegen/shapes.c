@@ -180,6 +180,14 @@ static shape assume_if_early(const shapes *s, LLVMValueRef instruction, shape fo
     return found;
 }
 
+static bool is_subtracted(LLVMValueRef value)
+{
+    FOR_EACH_USE (use, value)
+        if (opcode_of(LLVMGetUser(use)) == LLVMSub && LLVMGetOperand(LLVMGetUser(use), 1) == value)
+            return true;
+    return false;
+}
+
 /* `unwritten`: the function has not written to memory yet, and is sure to get here. */
 static shape instruction_shape(const analysis *a, LLVMValueRef instruction, bool unwritten)
 {
@@ -205,6 +213,9 @@ static shape instruction_shape(const analysis *a, LLVMValueRef instruction, bool
     found.stride = rule.stride;
     if (!pure)
         found.early &= unwritten && opcode_of(instruction) == LLVMLoad && !LLVMGetVolatile(instruction);
+    /* The passes of a sort or a transform take every gap in turn, so half of the launches would fail such a test. */
+    if (rule.when == STRIDE_IF_HIGH_BITS || (rule.when == STRIDE_IF_LOW_BITS && is_subtracted(instruction)))
+        found.early = false;
     found = assume_if_early(s, instruction, found);
     if (found.kind == SHAPE_LIKELY && s->assume != ASSUME_NOTHING && (rule.stride || LLVMIsAICmpInst(instruction)) &&
         (find_window(a->u, s, instruction, &(sliding_window){}) ||

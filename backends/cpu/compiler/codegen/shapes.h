@@ -56,6 +56,7 @@ typedef struct shapes {
     bool has_rows;
     assumptions assume;
     uint32_t assumption_count;
+    const struct shapes *across; /* With the rows taken for lanes, if the planner has found them. */
 } shapes;
 
 #define UNIFORM_SHAPE ((shape){.kind = SHAPE_AFFINE, .early = true})

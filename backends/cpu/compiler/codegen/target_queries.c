@@ -1,4 +1,4 @@
-/* target_queries.c: supply the functions through which the built-ins ask about the CPU and reach its estimates. */
+/* target_queries.c: supply the functions through which the built-ins ask about the CPU and reach its instructions. */
 #include "passes.h"
 
 #include <string.h>
@@ -12,7 +12,7 @@
 bool is_target_query(const char *symbol)
 {
     return strcmp(symbol, HAS_FMA) == 0 || strcmp(symbol, HAS_ESTIMATES) == 0 || strcmp(symbol, RSQRT_ESTIMATE) == 0 ||
-           strcmp(symbol, RECIP_ESTIMATE) == 0;
+           strcmp(symbol, RECIP_ESTIMATE) == 0 || strcmp(symbol, HIGH_PRODUCT_SYMBOL) == 0;
 }
 
 static void answer(unit *u, const char *symbol, bool truth)
@@ -36,7 +36,7 @@ static void declare_pure(unit *u, const char *symbol)
     add_attribute(u, estimate, ON_FUNCTION, "nounwind", 0);
 }
 
-/* The estimates stay calls for now, which the vectorizer widens like any operation on elements. */
+/* The instructions stay calls for now, which the vectorizer widens like any operation on elements. */
 void answer_target_queries(unit *u, kernel *k)
 {
     (void)k;
@@ -44,6 +44,7 @@ void answer_target_queries(unit *u, kernel *k)
     answer(u, HAS_ESTIMATES, u->target.has_estimates);
     declare_pure(u, RSQRT_ESTIMATE);
     declare_pure(u, RECIP_ESTIMATE);
+    declare_pure(u, HIGH_PRODUCT_SYMBOL);
 }
 
 static LLVMValueRef build_exact(unit *u, LLVMValueRef x, bool root)
@@ -77,16 +78,44 @@ static LLVMValueRef build_estimate(unit *u, LLVMValueRef x, bool root)
     return LLVMBuildShuffleVector(u->builder, all, all, lane_steps(u, u->i32, lanes, 0, 1), "");
 }
 
-void lower_estimates(unit *u, kernel *k)
+static LLVMValueRef multiply_halves(unit *u, LLVMValueRef x, LLVMValueRef y)
+{
+    LLVMBuilderRef b = u->builder;
+    LLVMValueRef half = integer(LLVMTypeOf(x), 32), low_bits = integer(LLVMTypeOf(x), UINT32_MAX);
+    LLVMValueRef x0 = LLVMBuildAnd(b, x, low_bits, ""), x1 = LLVMBuildLShr(b, x, half, "");
+    LLVMValueRef y0 = LLVMBuildAnd(b, y, low_bits, ""), y1 = LLVMBuildLShr(b, y, half, "");
+    LLVMValueRef middle = LLVMBuildLShr(b, LLVMBuildMul(b, x0, y0, ""), half, "");
+    middle = LLVMBuildAdd(b, middle, LLVMBuildMul(b, x1, y0, ""), "");
+    LLVMValueRef carry = LLVMBuildAdd(b, LLVMBuildAnd(b, middle, low_bits, ""), LLVMBuildMul(b, x0, y1, ""), "");
+    LLVMValueRef high = LLVMBuildAdd(b, LLVMBuildMul(b, x1, y1, ""), LLVMBuildLShr(b, middle, half, ""), "");
+    return LLVMBuildAdd(b, high, LLVMBuildLShr(b, carry, half, ""), "");
+}
+
+static LLVMValueRef build_high_product(unit *u, LLVMValueRef x, LLVMValueRef y)
+{
+    if (LLVMTypeOf(x) != u->i64)
+        return multiply_halves(u, x, y);
+    LLVMBuilderRef b = u->builder;
+    LLVMTypeRef twice = LLVMInt128TypeInContext(u->context);
+    LLVMValueRef product = LLVMBuildMul(b, LLVMBuildZExt(b, x, twice, ""), LLVMBuildZExt(b, y, twice, ""), "");
+    return LLVMBuildTrunc(b, LLVMBuildLShr(b, product, integer(twice, 64), ""), u->i64, "");
+}
+
+void lower_target_calls(unit *u, kernel *k)
 {
     (void)k;
     FOR_EACH_FUNCTION (function, u->module) {
-        const bool root = name_starts_with(function, RSQRT_ESTIMATE);
-        while ((root || name_starts_with(function, RECIP_ESTIMATE)) && LLVMGetFirstUse(function)) {
+        const bool root = name_starts_with(function, RSQRT_ESTIMATE),
+                   product = name_starts_with(function, HIGH_PRODUCT_SYMBOL);
+        while ((root || product || name_starts_with(function, RECIP_ESTIMATE)) && LLVMGetFirstUse(function)) {
             LLVMValueRef call = LLVMGetUser(LLVMGetFirstUse(function));
             LLVMValueRef x = LLVMGetOperand(call, 0);
             LLVMPositionBuilderBefore(u->builder, call);
-            replace_instruction(call, u->target.has_estimates ? build_estimate(u, x, root) : build_exact(u, x, root));
+            if (product)
+                replace_instruction(call, build_high_product(u, x, LLVMGetOperand(call, 1)));
+            else
+                replace_instruction(call,
+                                    u->target.has_estimates ? build_estimate(u, x, root) : build_exact(u, x, root));
         }
     }
 }

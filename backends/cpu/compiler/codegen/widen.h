@@ -24,6 +24,10 @@ LLVMValueRef widen_function(unit *u, const shapes *s, tile size, bool masked);
 /* Whether whole vectors can be loaded or stored and shuffled into place, when lanes are `stride` bytes apart. */
 bool is_regular_access(const unit *u, LLVMValueRef access, int64_t stride);
 
+/* Whether the rows of a tile lie side by side in memory, so that each lane can move all of them at once. */
+bool runs_down_columns(const unit *u, const shapes *s, LLVMValueRef access, tile size);
+bool has_columns(const unit *u, const shapes *s, tile size);
+
 /* A load or store that moves `step` bytes along an array in each turn of a loop. */
 typedef struct walk {
     LLVMValueRef array; /* NULL if it is no walk. */

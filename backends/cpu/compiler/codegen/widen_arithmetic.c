@@ -135,18 +135,19 @@ static void widen_intrinsic(const piece *p, LLVMValueRef *results)
     }
 }
 
-/* lower_estimates knows these by the start of their names. */
-static LLVMValueRef widen_estimate(const piece *p, LLVMValueRef scalar_form)
+/* lower_target_calls knows these by the start of their names. */
+static LLVMValueRef widen_target_call(const piece *p, LLVMValueRef scalar_form)
 {
     unit *u = p->w->u;
     char name[64];
     (void)snprintf(name, sizeof name, "%s.%u", name_of(scalar_form), p->w->size.lanes);
-    LLVMValueRef argument = operand(p, 0, 0);
-    LLVMTypeRef type = LLVMTypeOf(argument);
+    const uint32_t count = LLVMCountParams(scalar_form);
+    LLVMValueRef arguments[] = {operand(p, 0, 0), operand(p, count - 1, 0)};
+    LLVMTypeRef type = LLVMTypeOf(arguments[0]);
     LLVMValueRef function = LLVMGetNamedFunction(u->module, name);
     if (!function)
-        function = LLVMAddFunction(u->module, name, LLVMFunctionType(type, &type, 1, false));
-    return build_call(u, function, &argument, 1);
+        function = LLVMAddFunction(u->module, name, LLVMFunctionType(type, (LLVMTypeRef[]){type, type}, count, false));
+    return build_call(u, function, arguments, count);
 }
 
 bool widen_arithmetic(const widener *w, LLVMValueRef instruction, uint32_t row, uint32_t part)
@@ -159,7 +160,7 @@ bool widen_arithmetic(const widener *w, LLVMValueRef instruction, uint32_t row, 
         if (is_elementwise)
             widen_intrinsic(&p, results);
         else if (is_target_query(name_of(callee)))
-            results[0] = widen_estimate(&p, callee);
+            results[0] = widen_target_call(&p, callee);
         return is_elementwise || is_target_query(name_of(callee));
     }
     if (!is_pure(instruction) ||

@@ -23,6 +23,11 @@ static void prefetch_lines(unit *u, LLVMValueRef address, int64_t ahead, uint32_
         build_prefetch(u, build_byte_offset(u, address, integer(u->i64, ahead + offset)));
 }
 
+void prefetch_later_tile(unit *u, LLVMValueRef address, uint32_t row_bytes)
+{
+    prefetch_lines(u, address, LATER_TILE_BYTES, row_bytes);
+}
+
 /* A loop such as for (i = id; i < n; i += size) lands in a new page at every turn. */
 static void prefetch_far_turn(const widener *w, LLVMValueRef address, uint32_t loop, uint32_t row_bytes)
 {
@@ -169,7 +174,8 @@ void prefetch_ahead(const widener *w, LLVMValueRef access, uint32_t row, uint32_
     if (loop_around(w->s->flow, access) != NO_NODE)
         prefetch_in_loop(w, access, row, row_bytes);
     else if (u->variant.local[1] < 2 && !may_stream && !is_looked_up(w->s, address_of(access), 0))
-        prefetch_lines(u, scalar_of(w, address_of(access), row), LATER_TILE_BYTES, row_bytes);
+        prefetch_lines(u, scalar_of(w, address_of(access), row), w->transposes ? 2 * row_bytes : LATER_TILE_BYTES,
+                       row_bytes);
 }
 
 /* Records are read a lane at a time, and the next tile's follow right after these. */

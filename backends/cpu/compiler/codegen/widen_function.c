@@ -449,6 +449,7 @@ LLVMValueRef widen_function(unit *u, const shapes *s, tile size, bool masked)
                        .s = s,
                        .short_rows = analyze_short_rows(u, s, size.lanes),
                        .size = size,
+                       .transposes = has_columns(u, s, size),
                        .values = ARENA_NEW(&u->memory, wide_value, f->value_count),
                        .loops = ARENA_NEW(&u->memory, loop_state, f->node_count)},
                  .f = f,

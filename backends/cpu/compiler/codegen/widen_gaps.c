@@ -1,111 +1,181 @@
 /*
- * widen_gaps.c: accesses whose lanes rise through two vectors of memory and leave gaps.
+ * widen_gaps.c: accesses whose lanes take a power of two of elements and skip as many.
  *
- * A sorting network or a Fourier transform splits its id at a gap that only the launch tells. A wide gap leaves the
- * lanes side by side, and this takes the narrow ones.
+ * Each vector's worth of words then lies in a window of two vectors, and one permutation serves for all of them.
  */
+#include "gaps.h"
 #include "permutes.h"
 
-#define MAX_SPLIT_DEPTH 8u
+typedef struct comb {
+    const widener *w;
+    LLVMValueRef access;
+    uint32_t row;
+    uint32_t words;     /* In an element. */
+    LLVMValueRef gap;   /* In elements. */
+    LLVMValueRef start; /* Of the first window. */
+    /* These have one number in every lane: the gap in words, up to a vector; and where in a window its words start. */
+    LLVMValueRef tooth, shift;
+} comb;
 
-static bool splits_id(const shapes *s, LLVMValueRef value, uint32_t depth)
+static LLVMValueRef with_gaps(unit *u, LLVMValueRef places, LLVMValueRef gap)
 {
-    if (shape_of(s, value).kind != SHAPE_LIKELY || depth == MAX_SPLIT_DEPTH)
-        return false;
-    const LLVMOpcode opcode = opcode_of(value);
-    if (is_division(opcode) || opcode == LLVMAnd || opcode == LLVMLShr || opcode == LLVMAShr)
-        return shape_of(s, value).stride == 0 && !LLVMIsAConstant(LLVMGetOperand(value, 1));
-    for (uint32_t i = 0; i < operand_count(value); i++)
-        if (splits_id(s, LLVMGetOperand(value, i), depth + 1))
-            return true;
-    return false;
+    return LLVMBuildAdd(u->builder, places, LLVMBuildAnd(u->builder, places, LLVMBuildNeg(u->builder, gap, ""), ""),
+                        "");
 }
 
-static bool may_leave_gaps(const widener *w, LLVMValueRef access)
+static LLVMValueRef indices_of(const comb *c, uint32_t part)
 {
-    const unit *u = w->u;
-    LLVMValueRef address = address_of(access);
-    LLVMTypeRef type = accessed_type(access);
-    return u->target.has_permutes && !u->wants_short_code && w->size.parts * w->size.rows == 1 &&
-           w->size.lanes == usual_lanes(&u->target) && has_uniform_base(w->s, address) &&
-           LLVMTypeOf(LLVMGetOperand(address, 1)) == u->i32 && scale_of(u, address) == WORD_BYTES &&
-           type == element_type(type) && size_of(u, type) == WORD_BYTES && splits_id(w->s, address, 0);
+    LLVMValueRef index = LLVMGetOperand(address_of(c->access), 1);
+    return LLVMBuildFreeze(c->w->u->builder, vector_of(c->w, index, c->row, part, 0), "");
 }
 
-static LLVMValueRef rises_within_window(const widener *w, LLVMValueRef places)
+/* The last lane tells the gap. Returns whether all the others agree. */
+static LLVMValueRef measure(comb *c)
 {
+    const widener *w = c->w;
     unit *u = w->u;
+    LLVMBuilderRef b = u->builder;
+    LLVMValueRef address = address_of(c->access);
     const uint32_t lanes = w->size.lanes;
-    LLVMValueRef end = integer(words_type(w), 2 * (int64_t)lanes);
-    LLVMValueRef next = LLVMBuildShuffleVector(u->builder, places, end, lane_steps(u, u->i32, lanes, 1, 1), "");
-    LLVMValueRef rises = LLVMBuildICmp(u->builder, LLVMIntULT, places, next, "");
-    LLVMValueRef mask = mask_of(w, 0, 0);
-    return has_all_lanes(w, mask ? LLVMBuildAnd(u->builder, mask, rises, "") : rises);
-}
+    const int64_t step = (int64_t)((uint64_t)c->words * WORD_BYTES / scale_of(u, address));
+    LLVMValueRef first = extract_component(u, indices_of(c, 0), 0);
+    LLVMValueRef covered =
+        LLVMBuildSub(b, extract_component(u, indices_of(c, w->size.parts - 1), lanes - 1), first, "");
+    c->gap =
+        LLVMBuildSub(b, integer(u->i32, 2 * w->s->span - 1), LLVMBuildUDiv(b, covered, integer(u->i32, step), ""), "");
 
-/* The gaps lie in the array too, so they may be read. */
-static void load_around_gaps(const widener *w, LLVMValueRef load, LLVMValueRef start, LLVMValueRef places)
-{
-    unit *u = w->u;
-    const uint32_t lanes = w->size.lanes;
-    LLVMValueRef last = build_splat(u, extract_component(u, places, lanes - 1), lanes);
-    LLVMValueRef loaded[2] = {};
-    for (int64_t i = 0; i < 2; i++) {
-        LLVMValueRef mask = LLVMBuildICmp(u->builder, LLVMIntSLE, lane_steps(u, u->i32, lanes, i * lanes, 1), last, "");
-        loaded[i] = build_masked_load(u, words_type(w),
-                                      build_byte_offset(u, start, integer(u->i64, i * u->target.vector_bytes)), mask);
+    LLVMValueRef agrees = all_lanes_on(w);
+    for (uint32_t part = 0; part < w->size.parts; part++) {
+        LLVMValueRef places =
+            with_gaps(u, lane_steps(u, u->i32, lanes, (int64_t)part * lanes, 1), build_splat(u, c->gap, lanes));
+        places = LLVMBuildAdd(b, LLVMBuildMul(b, places, integer(words_type(w), step), ""),
+                              build_splat(u, first, lanes), "");
+        agrees = LLVMBuildAnd(b, agrees, LLVMBuildICmp(b, LLVMIntEQ, indices_of(c, part), places, ""), "");
     }
-    *results_of(w, load, 0, 0) =
-        LLVMBuildBitCast(u->builder, pick_words(w, loaded, 2, places), vector_type(w, LLVMTypeOf(load), 0), "");
+    LLVMValueRef below = LLVMBuildSub(b, c->gap, integer(u->i32, 1), "");
+    LLVMValueRef stray_bits =
+        LLVMBuildAnd(b, below, LLVMBuildOr(b, c->gap, integer(u->i32, -(int64_t)w->s->span), ""), "");
+
+    /* Both elements of a pair then have the same window, so a load of it need not wait for a store beside it. */
+    LLVMValueRef tooth = LLVMBuildMul(b, c->gap, integer(u->i32, c->words), "");
+    LLVMValueRef first_word = LLVMBuildMul(b, first, integer(u->i32, (int64_t)(scale_of(u, address) / WORD_BYTES)), "");
+    LLVMValueRef shift = LLVMBuildAnd(b, LLVMBuildAnd(b, first_word, tooth, ""), integer(u->i32, lanes - 1), "");
+    c->tooth = build_splat(u, build_binary_intrinsic(u, "llvm.umin", tooth, integer(u->i32, lanes)), lanes);
+    c->shift = build_splat(u, shift, lanes);
+    c->start = LLVMBuildGEP2(b, LLVMGetGEPSourceElementType(address), scalar_of(w, LLVMGetOperand(address, 0), c->row),
+                             &first, 1, "");
+    c->start = build_byte_offset(u, c->start, LLVMBuildMul(b, shift, integer(u->i32, -(int64_t)WORD_BYTES), ""));
+
+    LLVMValueRef occupied = any_lane_in_row(w, c->row);
+    LLVMValueRef fits = both(w, has_all_lanes(w, agrees), LLVMBuildIsNull(b, stray_bits, ""));
+    return occupied ? both(w, fits, occupied) : fits;
 }
 
-static void store_around_gaps(const widener *w, LLVMValueRef store, LLVMValueRef start, LLVMValueRef places)
+/* One vector of a window: where it is, which word of the data each of its words is, and which of them are touched. */
+typedef struct half {
+    LLVMValueRef address, sources, owned;
+} half;
+
+/* `vector` counts through the data of the row. */
+static half find_half(const comb *c, uint32_t vector, uint32_t side)
 {
+    const widener *w = c->w;
     unit *u = w->u;
     LLVMBuilderRef b = u->builder;
     const uint32_t lanes = w->size.lanes;
-    LLVMTypeRef words = words_type(w), half = LLVMIntTypeInContext(u->context, lanes);
-    LLVMValueRef bits = LLVMBuildShl(b, integer(words, 1), places, "");
-    bits = build_intrinsic(u, "llvm.vector.reduce.or", (LLVMTypeRef[]){words, NULL}, &bits, 1);
-    LLVMValueRef data = LLVMBuildBitCast(b, vector_of(w, LLVMGetOperand(store, 0), 0, 0, 0), words, "");
-    for (int64_t i = 0; i < 2; i++) {
-        LLVMValueRef own = LLVMBuildTrunc(b, LLVMBuildLShr(b, bits, integer(u->i32, i * lanes), ""), half, "");
-        LLVMValueRef mask = LLVMBuildBitCast(b, own, vector_type(w, u->i1, 0), "");
-        LLVMValueRef spread = build_intrinsic(u, "llvm.x86.avx512.mask.expand", (LLVMTypeRef[]){words, NULL},
-                                              (LLVMValueRef[]){data, LLVMConstNull(words), mask}, 3);
-        build_masked_store(u, spread, build_byte_offset(u, start, integer(u->i64, i * u->target.vector_bytes)), mask);
-        LLVMValueRef done = build_intrinsic(u, "llvm.ctpop", (LLVMTypeRef[]){half, NULL}, &own, 1);
-        done = build_splat(u, LLVMBuildZExt(b, done, u->i32, ""), lanes);
-        data = pick_words(w, &data, 1, LLVMBuildAdd(b, lane_steps(u, u->i32, lanes, 0, 1), done, ""));
+    LLVMValueRef element = with_gaps(u, integer(u->i32, vector * lanes / c->words), c->gap);
+    LLVMValueRef word = LLVMBuildAdd(b, LLVMBuildMul(b, element, integer(u->i32, c->words), ""),
+                                     integer(u->i32, (int64_t)side * lanes), "");
+    LLVMValueRef places = lane_steps(u, u->i32, lanes, (int64_t)side * lanes, 1), upper = LLVMBuildNeg(b, c->tooth, "");
+    half found = {LLVMBuildGEP2(b, u->i32, c->start, &word, 1, ""),
+                  LLVMBuildOr(b, LLVMBuildAnd(b, LLVMBuildLShr(b, places, integer(words_type(w), 1), ""), upper, ""),
+                              LLVMBuildAnd(b, places, LLVMBuildNot(b, upper, ""), ""), ""),
+                  LLVMBuildICmp(b, LLVMIntEQ, LLVMBuildAnd(b, places, c->tooth, ""), c->shift, "")};
+    LLVMValueRef mask = mask_of(w, c->row, vector / c->words);
+    if (mask) {
+        LLVMValueRef owners =
+            LLVMBuildAdd(b, found.sources, integer(words_type(w), (int64_t)(vector % c->words) * lanes), "");
+        mask = LLVMBuildSExt(b, mask, words_type(w), "");
+        mask = pick_words(w, &mask, 1, LLVMBuildUDiv(b, owners, integer(words_type(w), c->words), ""));
+        found.owned =
+            LLVMBuildAnd(b, found.owned, LLVMBuildICmp(b, LLVMIntSLT, mask, LLVMConstNull(words_type(w)), ""), "");
+    }
+    return found;
+}
+
+/* Some lane is on, so the row's windows stay within the margins of local memory. No other thread is there. */
+static bool may_touch_gaps(const widener *w, LLVMValueRef access)
+{
+    return space_of(address_of(access)) == SPACE_LOCAL &&
+           2 * (w->s->span * size_of(w->u, accessed_type(access)) + w->u->target.vector_bytes) <=
+               KRT_CPU_SCRATCH_MARGIN;
+}
+
+static void load_part(const comb *c, uint32_t part)
+{
+    const widener *w = c->w;
+    unit *u = w->u;
+    const uint32_t lanes = w->size.lanes, count = component_count(accessed_type(c->access));
+    LLVMValueRef places =
+        LLVMBuildAdd(u->builder, with_gaps(u, lane_steps(u, u->i32, lanes, 0, 1), c->tooth), c->shift, "");
+    LLVMValueRef vectors[MAX_COMPONENTS] = {};
+    for (uint32_t i = 0; i < c->words; i++) {
+        LLVMValueRef window[2];
+        for (uint32_t side = 0; side < 2; side++) {
+            const half h = find_half(c, part * c->words + i, side);
+            window[side] =
+                build_masked_load(u, words_type(w), h.address, may_touch_gaps(w, c->access) ? NULL : h.owned);
+        }
+        vectors[i] = pick_words(w, window, 2, places);
+    }
+    LLVMValueRef all = LLVMBuildBitCast(u->builder, build_concatenation(u, vectors, c->words),
+                                        LLVMVectorType(element_type(accessed_type(c->access)), lanes * count), "");
+    for (uint32_t i = 0; i < count; i++)
+        results_of(w, c->access, c->row, part)[i] = pick_component(u, all, lanes, count, i);
+}
+
+static void store_part(const comb *c, uint32_t part)
+{
+    const widener *w = c->w;
+    unit *u = w->u;
+    LLVMBuilderRef b = u->builder;
+    const uint32_t lanes = w->size.lanes, count = component_count(accessed_type(c->access));
+    LLVMValueRef components[MAX_COMPONENTS] = {};
+    for (uint32_t i = 0; i < count; i++)
+        components[i] = LLVMBuildFreeze(b, vector_of(w, LLVMGetOperand(c->access, 0), c->row, part, i), "");
+    LLVMValueRef all =
+        LLVMBuildBitCast(b, pack_components(u, components, count, count), LLVMVectorType(u->i32, lanes * c->words), "");
+    for (uint32_t i = 0; i < 2 * c->words; i++) {
+        const half h = find_half(c, part * c->words + i / 2, i % 2);
+        LLVMValueRef data =
+            LLVMBuildShuffleVector(b, all, all, lane_steps(u, u->i32, lanes, (int64_t)(i / 2) * lanes, 1), "");
+        data = pick_words(w, &data, 1, h.sources);
+        if (u->target.has_mask_registers)
+            build_masked_store(u, data, h.address, h.owned);
+        else
+            build_blended_store(u, data, h.address, h.owned);
     }
 }
 
-void widen_broken_access(const widener *w, LLVMValueRef access, uint32_t row)
+bool widen_around_gaps(const widener *w, LLVMValueRef access, uint32_t row)
 {
-    if (!may_leave_gaps(w, access)) {
-        if (may_be_clamped(w, access))
-            for (uint32_t part = 0; part < w->size.parts; part++)
-                load_clamped(&(piece){w, access, row, part});
-        else
-            widen_irregular_access(w, access, row, true);
-        return;
-    }
     unit *u = w->u;
+    if (!may_leave_gaps(u, w->s, access, w->size.lanes))
+        return false;
+    const bool stores = LLVMIsAStoreInst(access);
+    comb c = {.w = w, .access = access, .row = row, .words = (uint32_t)size_of(u, accessed_type(access)) / WORD_BYTES};
     /* AVX2 stores under a mask no faster than a lane at a time. */
-    if (LLVMIsAStoreInst(access) && !u->target.has_mask_registers) {
-        prefetch_ahead(w, access, row, 2 * u->target.vector_bytes);
-        run_unrolled_if_full(w, access, row, 0);
-        return;
+    if (stores && !u->target.has_mask_registers && !may_touch_gaps(w, access)) {
+        widen_irregular_access(w, access, row, false);
+        return true;
     }
-    LLVMValueRef address = address_of(access);
-    LLVMValueRef indices = LLVMBuildFreeze(u->builder, vector_of(w, LLVMGetOperand(address, 1), 0, 0, 0), "");
-    LLVMValueRef first = extract_component(u, indices, 0);
-    LLVMValueRef places = LLVMBuildSub(u->builder, indices, build_splat(u, first, w->size.lanes), "");
-    result_merge either = begin_either(w, rises_within_window(w, places), access, row, 0, 1);
-    LLVMValueRef start = LLVMBuildGEP2(u->builder, u->i32, scalar_of(w, LLVMGetOperand(address, 0), 0), &first, 1, "");
-    prefetch_ahead(w, access, row, 2 * u->target.vector_bytes);
-    (LLVMIsAStoreInst(access) ? store_around_gaps : load_around_gaps)(w, access, start, places);
+    result_merge either = begin_either(w, measure(&c), access, row, 0, w->size.parts);
+    if (space_of(c.start) == SPACE_GLOBAL)
+        prefetch_later_tile(u, c.start, 2 * w->s->span * c.words * WORD_BYTES);
+    for (uint32_t part = 0; part < w->size.parts; part++)
+        (stores ? store_part : load_part)(&c, part);
     begin_other(w, &either);
     widen_irregular_access(w, access, row, true);
     end_either(w, &either);
+    return true;
 }

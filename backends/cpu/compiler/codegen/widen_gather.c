@@ -25,8 +25,7 @@ static LLVMValueRef nowhere(unit *u, LLVMTypeRef pointer)
     return LLVMConstIntToPtr(LLVMConstPtrToInt(zeros, u->i64), pointer);
 }
 
-static void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t row, uint32_t part,
-                                LLVMValueRef *lanes)
+void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t row, uint32_t part, LLVMValueRef *lanes)
 {
     unit *u = w->u;
     LLVMValueRef mask = mask_of(w, row, part);
@@ -75,6 +74,15 @@ static void load_each_lane(const widener *w, LLVMValueRef load, uint32_t row, ui
         results[c] = pick_component(u, all, w->size.lanes, component_count(type), c);
 }
 
+void store_each_share(const widener *w, LLVMValueRef all, uint32_t count, const LLVMValueRef *lanes)
+{
+    unit *u = w->u;
+    for (uint32_t lane = 0; lane < w->size.lanes; lane++)
+        build_store(
+            u, LLVMBuildShuffleVector(u->builder, all, all, lane_steps(u, u->i32, count, (int64_t)lane * count, 1), ""),
+            lanes[lane], 1);
+}
+
 static void store_each_lane(const widener *w, LLVMValueRef store, uint32_t row, uint32_t part)
 {
     unit *u = w->u;
@@ -89,10 +97,7 @@ static void store_each_lane(const widener *w, LLVMValueRef store, uint32_t row, 
     LLVMValueRef all = pack_components(u, vectors, count, count);
     LLVMValueRef lanes[MAX_LANES] = {};
     find_lane_addresses(w, address_of(store), row, part, lanes);
-    for (uint32_t lane = 0; lane < w->size.lanes; lane++)
-        build_store(
-            u, LLVMBuildShuffleVector(u->builder, all, all, lane_steps(u, u->i32, count, (int64_t)lane * count, 1), ""),
-            lanes[lane], 1);
+    store_each_share(w, all, count, lanes);
 }
 
 /* A base and 32-bit offsets take one instruction, where whole addresses take two. */

@@ -137,7 +137,7 @@ static LLVMValueRef divide_words(const piece *p, uint32_t component, const LLVMV
     return LLVMBuildSub(b, operands[0], LLVMBuildMul(b, quotient, operands[1], ""), "");
 }
 
-/* A size_t seldom needs its upper half. */
+/* A size_t seldom needs its upper half, nor does a long in Euclid's algorithm after a few turns. */
 static LLVMValueRef divide_sizes(const piece *p, uint32_t component, const LLVMValueRef longs[2])
 {
     unit *u = p->w->u;
@@ -185,7 +185,8 @@ LLVMValueRef widen_division(const piece *p, uint32_t component)
         return build_safe_division(u, opcode, operands[0], operands[1]);
     /* A likely value's vectors are for a rare path, where short code matters more. */
     if (shape_of(p->w->s, p->instruction).kind == SHAPE_VARYING &&
-        is_index(p->w->s, LLVMGetOperand(p->instruction, 0), 0))
+        (is_index(p->w->s, LLVMGetOperand(p->instruction, 0), 0) ||
+         shape_of(p->w->s, LLVMGetOperand(p->instruction, 1)).kind == SHAPE_VARYING))
         return divide_sizes(p, component, operands);
     return divide_longs(p, operands[0], operands[1]);
 }

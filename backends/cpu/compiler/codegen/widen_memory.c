@@ -210,16 +210,6 @@ static LLVMValueRef occupied_start(const window *v, LLVMValueRef mask)
                            LLVMBuildAddrSpaceCast(u->builder, spare, LLVMTypeOf(address), ""), "");
 }
 
-static void blend_window(const window *v, LLVMValueRef mask)
-{
-    unit *u = v->w->u;
-    LLVMValueRef data = stored_data(v);
-    LLVMValueRef address = occupied_start(v, mask);
-    LLVMValueRef old = build_load(u, LLVMTypeOf(data), address, 1);
-    /* Volatile, or LLVM would turn this back into a masked store. */
-    LLVMSetVolatile(build_store(u, LLVMBuildSelect(u->builder, spread_mask(v, mask), data, old, ""), address, 1), true);
-}
-
 /* A load cannot fault if it stays in a page that one of its lanes reads. */
 static LLVMValueRef stays_in_page(const window *v, LLVMValueRef address)
 {
@@ -242,7 +232,8 @@ static void access_part(const window *v)
         return;
     }
     if (LLVMIsAStoreInst(v->access) && is_own_memory(v)) {
-        blend_window(v, mask);
+        LLVMValueRef data = stored_data(v), address = occupied_start(v, mask);
+        build_blended_store(w->u, data, address, spread_mask(v, mask));
         return;
     }
     if (w->u->wants_short_code && !can_mask && v->spread > 1) {
@@ -320,7 +311,11 @@ void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
         prefetch_next_records(w, access, row);
         if (along.array)
             widen_walk(w, access, row, &along);
-        else if (!widen_short_rows(w, access, row) && !widen_permute(w, access, row))
+        else if (!w->masks && runs_down_columns(w->u, w->s, access, w->size)) {
+            if (row == 0)
+                widen_columns(w, access);
+        } else if (!widen_around_gaps(w, access, row) && !widen_short_rows(w, access, row) &&
+                   !widen_permute(w, access, row))
             widen_irregular_access(w, access, row, false);
         return;
     }

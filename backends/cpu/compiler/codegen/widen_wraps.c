@@ -100,6 +100,18 @@ static result_merge try_two_runs(const piece *p, int64_t stride)
     return either;
 }
 
+static void widen_broken_access(const widener *w, LLVMValueRef access, uint32_t row)
+{
+    if (widen_around_gaps(w, access, row))
+        return;
+    if (!may_be_clamped(w, access)) {
+        widen_irregular_access(w, access, row, true);
+        return;
+    }
+    for (uint32_t part = 0; part < w->size.parts; part++)
+        load_clamped(&(piece){w, access, row, part});
+}
+
 void widen_unlikely_access(const widener *w, LLVMValueRef access, uint32_t row)
 {
     if (w->size.parts * w->size.rows > 1 || !may_break_once(w, w->s, access)) {

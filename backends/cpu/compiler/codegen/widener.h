@@ -26,6 +26,7 @@ typedef struct widener {
     const shapes *s;
     const shapes *short_rows; /* From analyze_short_rows. */
     tile size;
+    bool transposes; /* It then goes down a band of rows before it moves along. */
     wide_value *values;
     loop_state *loops;         /* By header. */
     const LLVMValueRef *masks; /* By row and part, for the current node. NULL if every work-item is there. */
@@ -138,13 +139,16 @@ bool is_likely_because(const shapes *s, LLVMValueRef value, bool (*is_cause)(LLV
 /* widen_clamps.c: one vector of such an access. */
 bool may_be_clamped(const widener *w, LLVMValueRef access);
 void load_clamped(const piece *p);
-/* widen_gaps.c: such an access, if it has more than one break. */
-void widen_broken_access(const widener *w, LLVMValueRef access, uint32_t row);
+/* widen_gaps.c: such an access, or a varying one. False if it does not apply. */
+bool widen_around_gaps(const widener *w, LLVMValueRef access, uint32_t row);
 /* widen_cache.c */
 void prefetch_ahead(const widener *w, LLVMValueRef access, uint32_t row, uint32_t row_bytes);
+void prefetch_later_tile(unit *u, LLVMValueRef address, uint32_t row_bytes);
 void prefetch_next_records(const widener *w, LLVMValueRef load, uint32_t row);
 void prefetch_later_group(const widener *w, LLVMValueRef access, uint32_t row);
 void store_whole_vector(const widener *w, LLVMValueRef store, LLVMValueRef data, LLVMValueRef address);
+/* widen_columns.c: this one does all rows. */
+void widen_columns(const widener *w, LLVMValueRef access);
 /* widen_walks.c */
 void widen_walk(const widener *w, LLVMValueRef access, uint32_t row, const walk *along);
 /* widen_atomics.c */
@@ -152,6 +156,10 @@ void widen_atomic(const widener *w, LLVMValueRef atomic, uint32_t row);
 /* widen_gather.c: `rare` asks for short code instead of fast code. */
 void widen_irregular_access(const widener *w, LLVMValueRef access, uint32_t row, bool rare);
 void widen_irregular_part(const widener *w, LLVMValueRef access, uint32_t row, uint32_t part, bool rare);
+/* A lane that is off gets one that may be read. */
+void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t row, uint32_t part, LLVMValueRef *lanes);
+/* `all` has `count` elements for each lane, which go to its address. */
+void store_each_share(const widener *w, LLVMValueRef all, uint32_t count, const LLVMValueRef *lanes);
 /* Whether it is a uniform address plus one index. */
 bool has_uniform_base(const shapes *s, LLVMValueRef address);
 
