@@ -6,6 +6,7 @@ add_library(krt_codegen STATIC
     choose_inlining.c
     codegen.c
     combine_accesses.c
+    compare_squares.c
     components.c
     cost.c
     counters.c
@@ -81,4 +82,4 @@ add_library(krt_codegen STATIC
     widen_wraps.c
     windows.c
 )
-target_link_libraries(krt_codegen PUBLIC krt_llvm PRIVATE krt_support Threads::Threads)
+target_link_libraries(krt_codegen PUBLIC krt_llvm PRIVATE krt_support Threads::Threads m)

@@ -22,7 +22,7 @@
 #define HOIST "loop-mssa(loop-rotate,licm<allowspeculation>)"
 #define PROMOTE "function(sroa<modify-cfg>,early-cse,simplifycfg)"
 #define UNROLL                                                                                                         \
-    HOIST ",loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>,sroa<modify-cfg>,early-cse<memssa>"         \
+    HOIST ",loop-unroll<O3;no-partial;no-runtime;no-peeling;upperbound>,sroa<modify-cfg>,early-cse<memssa>"            \
           "," COMBINE
 #define INLINE_AND_SIMPLIFY                                                                                            \
     "always-inline,globaldce,deadargelim,cgscc(function-attrs),function(sroa<modify-cfg>,early-cse<memssa>," COMBINE   \
@@ -120,6 +120,7 @@ static void prepare_for_lanes(unit *u, kernel *k)
     OWN(expand_block_copies);
     LLVM(SCALARIZE);
     OWN(simplify_divisions);
+    OWN(compare_squares);
     LLVM(TIDY_SCALARS);
     /* An index that a few ifs keep inside an image is likely to be affine, which only selects can show. */
     set_threshold(FLATTENING, MAX_FLATTENED_FOR_LANES);

@@ -95,6 +95,7 @@ void fill_in_counts(unit *u, kernel *k);
 void unroll_array_loops(unit *u, kernel *k);
 void outline_retry_loops(unit *u, kernel *k);
 void simplify_divisions(unit *u, kernel *k);
+void compare_squares(unit *u, kernel *k);
 void rebase_counters(unit *u, kernel *k);
 void expand_block_copies(unit *u, kernel *k);
 void flatten_addresses(unit *u, kernel *k);
