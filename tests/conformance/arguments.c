@@ -87,6 +87,49 @@ TEST(structs_vectors_and_constants_arrive)
     assert_memory_equal(points, ((point[]){{4.5F, 9, 13}, {10.5F, 18, 16}}), sizeof points);
 }
 
+TEST(constant_tables_of_any_size_are_read_to_their_ends)
+{
+    static const char source[] =
+        "kernel void look_up(global const int *places, constant int *words, constant uchar *bytes, global int *out) {\n"
+        "    int i = get_global_id(0), at = places[i];\n"
+        "    int2 pair = vload2(0, words + at / 2);\n"
+        "    out[i] = words[at] + 3 * pair.x + 5 * pair.y + 7 * bytes[at];\n"
+        "}\n";
+    krt_kernel *kernel = test_kernel(source, "look_up");
+    int words[260], places[260], out[260];
+    uint8_t bytes[260];
+    for (int size = 2; size <= 260; size += size < 70 ? 1 : 19) {
+        for (int i = 0; i < 260; i++) {
+            words[i] = i * i + size;
+            bytes[i] = (uint8_t)(i * 7 + size);
+            places[i] = (259 - i) % size;
+        }
+        assert_ok(krt_run(kernel, krt_range1(260), krt_array(places, 260), krt_array(words, size),
+                          krt_array(bytes, size), krt_out(out, 260)));
+        for (int i = 0; i < 260; i++) {
+            const int at = places[i];
+            assert_int_equal(out[i], words[at] + 3 * words[at / 2] + 5 * words[at / 2 + 1] + 7 * bytes[at]);
+        }
+    }
+}
+
+TEST(a_small_count_may_change_from_run_to_run)
+{
+    static const char source[] = "kernel void first_of(global const int *in, global int *out, int channels) {\n"
+                                 "    out[get_global_id(0)] = in[get_global_id(0) * channels];\n"
+                                 "}\n";
+    static const int counts[] = {3, 4, 3, 1, 0, 17, 4};
+    krt_kernel *kernel = test_kernel(source, "first_of");
+    int in[1700], out[100];
+    for (int i = 0; i < 1700; i++)
+        in[i] = i;
+    for (size_t run = 0; run < sizeof counts / sizeof *counts; run++) {
+        assert_ok(krt_run(kernel, krt_range1(100), krt_array(in, 1700), krt_out(out, 100), krt_val(counts[run])));
+        for (int i = 0; i < 100; i++)
+            assert_int_equal(out[i], i * counts[run]);
+    }
+}
+
 TEST(a_wrong_type_is_named_through_typedefs_and_structs)
 {
     krt_kernel *shift = test_kernel(typed, "shift");
@@ -211,6 +254,7 @@ TEST(the_signature_resolves_types)
 TEST_GROUP(arguments, CASE(arrays_go_in_and_results_come_back), CASE(what_the_kernel_leaves_alone_is_kept),
            CASE(large_arrays_survive_the_trip), CASE(values_are_converted_to_the_parameter),
            CASE(a_value_that_does_not_fit_is_refused), CASE(structs_vectors_and_constants_arrive),
+           CASE(constant_tables_of_any_size_are_read_to_their_ends), CASE(a_small_count_may_change_from_run_to_run),
            CASE(a_wrong_type_is_named_through_typedefs_and_structs), CASE(a_wrong_count_lists_the_parameters),
            CASE(null_and_negative_arrays_are_refused), CASE(an_array_passed_twice_is_one_memory),
            CASE(arrays_may_overlap_only_if_none_is_written), CASE(const_memory_is_never_written),

@@ -153,6 +153,13 @@ TEST(halves_round_as_asked)
     EXPECT(vload_half2(0, (half *)stored).x + vload_half(1, (half *)stored), 4098 + 4 * I);
 }
 
+TEST(the_sine_and_cosine_of_one_angle_are_each_right)
+{
+    float angle = (I - 48) * (I % 3 ? 0.37f : 31000.0f);
+    double turns = angle / M_PI;
+    EXPECT((fabs(sin(angle) - sinpi(turns)) < 3e-7) + 2 * (fabs(cos(angle) - cospi(turns)) < 3e-7), 3);
+}
+
 TEST(macros_tell_the_truth)
 {
 #if defined(cl_khr_fp16) || defined(__IMAGE_SUPPORT__) || defined(cl_khr_3d_image_writes) || defined(__NVPTX__) ||     \

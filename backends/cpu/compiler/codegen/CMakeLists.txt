@@ -67,6 +67,7 @@ add_library(krt_codegen STATIC
     widen_calls.c
     widen_clamps.c
     widen_columns.c
+    widen_constants.c
     widen_function.c
     widen_gaps.c
     widen_gather.c

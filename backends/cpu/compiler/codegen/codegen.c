@@ -97,6 +97,7 @@ static void normalize(unit *u, kernel *k)
     OWN(settle_conversions);
     OWN(choose_inlining);
     LLVM(INLINE_AND_SIMPLIFY);
+    OWN(pair_sines);
     OWN(fill_in_counts);
     if (!can_afford_loop_passes(u))
         return;

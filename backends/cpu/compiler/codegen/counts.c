@@ -88,7 +88,8 @@ uint32_t codegen_find_counts(LLVMValueRef function)
     uint32_t found = 0;
     for (uint32_t i = 0; i < LLVMCountParams(function) && i < KRT_CPU_COUNTED_PARAMETERS; i++) {
         LLVMValueRef parameter = LLVMGetParam(function, i);
-        if (has_kind(LLVMTypeOf(parameter), LLVMIntegerTypeKind) && shapes_kernel(parameter, &ids, &loop_tests))
+        if (has_kind(LLVMTypeOf(parameter), LLVMIntegerTypeKind) && LLVMGetIntTypeWidth(LLVMTypeOf(parameter)) <= 64 &&
+            shapes_kernel(parameter, &ids, &loop_tests))
             found |= UINT32_C(1) << i;
     }
     arena_free(&memory);

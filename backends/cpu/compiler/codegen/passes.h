@@ -80,6 +80,7 @@ bool is_shared_vector_access(LLVMValueRef instruction);
 /* Stores one component of what `whole` touches, or with NULL, loads it. */
 LLVMValueRef access_component(unit *u, LLVMValueRef whole, LLVMValueRef index, LLVMValueRef stored);
 void answer_target_queries(unit *u, kernel *k);
+void pair_sines(unit *u, kernel *k);
 void lower_target_calls(unit *u, kernel *k);
 void pass_context(unit *u, kernel *k);
 /* `aliased_spaces` has a bit for each address space that the function may also reach through other pointers. */

@@ -7,12 +7,14 @@
 #define HAS_ESTIMATES "__krt_has_estimates"
 #define RSQRT_ESTIMATE "__krt_rsqrt_estimate"
 #define RECIP_ESTIMATE "__krt_recip_estimate"
+#define HAS_PARTNER "__krt_has_partner"
 #define ESTIMATE_LANES 16u
 
 bool is_target_query(const char *symbol)
 {
     return strcmp(symbol, HAS_FMA) == 0 || strcmp(symbol, HAS_ESTIMATES) == 0 || strcmp(symbol, RSQRT_ESTIMATE) == 0 ||
-           strcmp(symbol, RECIP_ESTIMATE) == 0 || strcmp(symbol, HIGH_PRODUCT_SYMBOL) == 0;
+           strcmp(symbol, RECIP_ESTIMATE) == 0 || strcmp(symbol, HIGH_PRODUCT_SYMBOL) == 0 ||
+           strcmp(symbol, HAS_PARTNER) == 0;
 }
 
 static void answer(unit *u, const char *symbol, bool truth)
@@ -45,6 +47,30 @@ void answer_target_queries(unit *u, kernel *k)
     declare_pure(u, RSQRT_ESTIMATE);
     declare_pure(u, RECIP_ESTIMATE);
     declare_pure(u, HIGH_PRODUCT_SYMBOL);
+    declare_pure(u, HAS_PARTNER);
+}
+
+static bool has_partner(LLVMValueRef question)
+{
+    LLVMValueRef angle = LLVMGetOperand(question, 0);
+    for (LLVMUseRef use = LLVMIsAConstant(angle) ? NULL : LLVMGetFirstUse(angle); use; use = LLVMGetNextUse(use))
+        if (callee_of(LLVMGetUser(use)) == callee_of(question) &&
+            LLVMGetOperand(LLVMGetUser(use), 1) != LLVMGetOperand(question, 1))
+            return true;
+    return false;
+}
+
+/* Once the built-ins are inlined, and equal angles are one value. */
+void pair_sines(unit *u, kernel *k)
+{
+    (void)k;
+    LLVMValueRef query = LLVMGetNamedFunction(u->module, HAS_PARTNER);
+    if (!query)
+        return;
+    FOR_EACH_USE (use, query)
+        LLVMReplaceAllUsesWith(LLVMGetUser(use), integer(u->i1, has_partner(LLVMGetUser(use))));
+    answer(u, HAS_PARTNER, false);
+    run_passes(u, "function(simplifycfg,early-cse,adce,simplifycfg)");
 }
 
 static LLVMValueRef build_exact(unit *u, LLVMValueRef x, bool root)

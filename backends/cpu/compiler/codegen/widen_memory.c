@@ -302,21 +302,30 @@ static void access_regularly(const widener *w, LLVMValueRef access, uint32_t row
     }
 }
 
+static void access_irregularly(const widener *w, LLVMValueRef access, uint32_t row)
+{
+    const walk along = find_walk(w->u, w->s, access, w->size.lanes);
+    if (along.array) {
+        widen_walk(w, access, row, &along);
+        return;
+    }
+    if (!w->masks && runs_down_columns(w->u, w->s, access, w->size)) {
+        if (row == 0)
+            widen_columns(w, access);
+        return;
+    }
+    prefetch_next_records(w, access, row);
+    if (!widen_around_gaps(w, access, row) && !widen_short_rows(w, access, row) && !widen_permute(w, access, row) &&
+        !widen_constant_load(w, access, row))
+        widen_irregular_access(w, access, row, false);
+}
+
 void widen_access(const widener *w, LLVMValueRef access, uint32_t row)
 {
     const shape address = shape_of(w->s, address_of(access));
     prefetch_later_group(w, access, row);
     if (address.kind == SHAPE_VARYING || !is_regular_access(w->u, access, address.stride)) {
-        const walk along = find_walk(w->u, w->s, access, w->size.lanes);
-        prefetch_next_records(w, access, row);
-        if (along.array)
-            widen_walk(w, access, row, &along);
-        else if (!w->masks && runs_down_columns(w->u, w->s, access, w->size)) {
-            if (row == 0)
-                widen_columns(w, access);
-        } else if (!widen_around_gaps(w, access, row) && !widen_short_rows(w, access, row) &&
-                   !widen_permute(w, access, row))
-            widen_irregular_access(w, access, row, false);
+        access_irregularly(w, access, row);
         return;
     }
     if (address.stride > 0)

@@ -165,6 +165,7 @@ void look_up_table(const widener *w, LLVMValueRef load, uint32_t row)
         *results_of(w, load, row, part) = pick_bytes(w, vectors, count, indices);
     }
     begin_other(w, &either);
-    widen_irregular_access(w, load, row, true);
+    if (!widen_constant_load(w, load, row))
+        widen_irregular_access(w, load, row, true);
     end_either(w, &either);
 }

@@ -129,6 +129,8 @@ void load_for_one_part(const piece *p, LLVMValueRef address);
 void access_rising_lanes(const piece *p, LLVMValueRef start, int64_t stride, LLVMValueRef mask);
 /* widen_permutes.c: false if it does not apply. */
 bool widen_permute(const widener *w, LLVMValueRef access, uint32_t row);
+/* widen_constants.c: the same. */
+bool widen_constant_load(const widener *w, LLVMValueRef load, uint32_t row);
 /* widen_wraps.c: for an address that was likely to be affine, and is not. */
 void widen_unlikely_access(const widener *w, LLVMValueRef access, uint32_t row);
 /* The same for a varying address with too many breaks to be likely, but one at most in a vector. False for others. */

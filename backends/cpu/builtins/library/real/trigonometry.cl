@@ -43,22 +43,6 @@ HELPER real cos_of_moderate(real x)
     return sin_of_half_turn(reduce(x, rounded - ROUNDER - R(0.5), 1), rounded);
 }
 
-UNARY(sin)
-{
-    real result = flip_sign(sin_of_moderate(magnitude(x)), sign_of(x));
-    if (RARELY(magnitude(x) > REDUCTION_LIMIT))
-        result = sin_of_huge(x);
-    return result;
-}
-
-UNARY(cos)
-{
-    real result = cos_of_moderate(magnitude(x));
-    if (RARELY(magnitude(x) > REDUCTION_LIMIT))
-        result = cos_of_huge(x);
-    return result;
-}
-
 typedef struct direction {
     real sine;
     real cosine;
@@ -82,6 +66,29 @@ HELPER direction direction_of(real x)
     result.sine = flip_sign(result.sine, sign_of(x));
     if (RARELY(magnitude(x) > REDUCTION_LIMIT))
         result = (direction){sin_of_huge(x), cos_of_huge(x)};
+    return result;
+}
+
+/* Whether the function takes both the sine and the cosine of this angle, which can then share their reduction. */
+bool __krt_has_partner(ulong angle, bool is_sine) __attribute__((const));
+
+UNARY(sin)
+{
+    if (__krt_has_partner(as_bits(x), true))
+        return direction_of(x).sine;
+    real result = flip_sign(sin_of_moderate(magnitude(x)), sign_of(x));
+    if (RARELY(magnitude(x) > REDUCTION_LIMIT))
+        result = sin_of_huge(x);
+    return result;
+}
+
+UNARY(cos)
+{
+    if (__krt_has_partner(as_bits(x), false))
+        return direction_of(x).cosine;
+    real result = cos_of_moderate(magnitude(x));
+    if (RARELY(magnitude(x) > REDUCTION_LIMIT))
+        result = cos_of_huge(x);
     return result;
 }
 
