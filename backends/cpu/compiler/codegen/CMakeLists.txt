@@ -4,6 +4,7 @@ add_library(krt_codegen STATIC
     atomics.c
     call_graph.c
     choose_inlining.c
+    choose_unrolling.c
     codegen.c
     combine_accesses.c
     compare_squares.c
@@ -57,7 +58,6 @@ add_library(krt_codegen STATIC
     target_queries.c
     totals.c
     transpose.c
-    unroll_array_loops.c
     walks.c
     widen_affine.c
     widen_arithmetic.c

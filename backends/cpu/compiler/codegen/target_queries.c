@@ -1,4 +1,5 @@
-/* target_queries.c: supply the functions through which the built-ins ask about the CPU and reach its instructions. */
+/* target_queries.c: supply the functions through which the built-ins ask about the CPU and their callers, and reach its
+ * instructions. */
 #include "passes.h"
 
 #include <string.h>

@@ -22,10 +22,10 @@ LLVMValueRef spill_vector(const widener *w, LLVMValueRef vector)
 {
     LLVMValueRef spill = new_spill(w, LLVMGetElementType(LLVMTypeOf(vector)));
     vector = LLVMBuildZExtOrBitCast(w->u->builder, vector, LLVMGetAllocatedType(spill), "");
-    /* Volatile, or LLVM would take each lane out of the register, which is slower than a load. */
     const uint32_t element_bytes = (uint32_t)size_of(w->u, element_type(LLVMTypeOf(vector)));
     const uint32_t count =
         w->size.lanes * element_bytes > FORWARDED_BYTES ? FORWARDED_BYTES / element_bytes : w->size.lanes;
+    /* Volatile, or LLVM would take each lane out of the register, which is slower than a load. */
     for (uint32_t first = 0; first < w->size.lanes; first += count) {
         LLVMValueRef some =
             LLVMBuildShuffleVector(w->u->builder, vector, vector, lane_steps(w->u, w->u->i32, count, first, 1), "");

@@ -1,7 +1,7 @@
 /*
- * widen_masks.c: carry masks between blocks as whole vectors, on CPUs that have no mask registers.
+ * widen_masks.c: give masks the form that suits the CPU. Without mask registers, that is a whole vector.
  *
- * That is the form that comparisons give and blends take. Left alone, LLVM would pack each mask into bytes at the end
+ * Comparisons give one and blends take one. Left alone, LLVM would pack each mask into bytes at the end
  * of a block and unpack it in the next.
  *
  * Leaves: code that instcombine would undo, so it comes last.
@@ -106,7 +106,7 @@ static void widen_operands(unit *u, pointer_map *forms, LLVMValueRef user)
     }
 }
 
-/* With mask registers, it is the other way round: n + (a < b) is one addition under the mask. */
+/* With mask registers, n + (a < b) is one addition under the mask. */
 static void count_under_mask(unit *u, LLVMValueRef sum)
 {
     for (uint32_t side = 0; opcode_of(sum) == LLVMAdd && side < 2; side++) {

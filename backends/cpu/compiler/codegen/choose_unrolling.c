@@ -1,7 +1,9 @@
 /*
- * unroll_array_loops.c: have LLVM unroll longer loops than it would, if their counters index a private array.
+ * choose_unrolling.c: tell LLVM of the loops that it should treat otherwise than it would.
  *
- * Compilers for GPUs do, and kernels count on it: an array whose indices are all constant lives in registers.
+ * Longer ones are unrolled if their counters index a private array. Compilers for GPUs do, and kernels count on it: an
+ * array whose indices are all constant lives in registers. One around a loop of unknown length is kept, since its
+ * turns may share what they read.
  *
  * Needs: FLOW_PASSES.
  */
