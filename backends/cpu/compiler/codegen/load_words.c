@@ -6,14 +6,8 @@
  *
  * Needs: flatten_addresses.
  */
-#include "components.h"
+#include "permutes.h"
 #include "plan.h"
-
-static bool fills_word(const unit *u, LLVMTypeRef type)
-{
-    return has_plain_elements(u, type) && component_count(type) > 1 &&
-           component_count(type) * size_of(u, element_type(type)) == sizeof(int32_t);
-}
 
 void load_words(unit *u, kernel *k)
 {

@@ -7,6 +7,12 @@ uint64_t scale_of(const unit *u, LLVMValueRef address)
     return size_of(u, LLVMGetGEPSourceElementType(address));
 }
 
+bool fills_word(const unit *u, LLVMTypeRef type)
+{
+    return has_plain_elements(u, type) && component_count(type) > 1 &&
+           component_count(type) * size_of(u, element_type(type)) == WORD_BYTES;
+}
+
 LLVMTypeRef words_type(const widener *w)
 {
     return LLVMVectorType(w->u->i32, w->size.lanes);

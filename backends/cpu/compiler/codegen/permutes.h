@@ -8,6 +8,8 @@
 
 /* The bytes that one step of an address's index covers. */
 uint64_t scale_of(const unit *u, LLVMValueRef address);
+/* A vector such as a uchar4. */
+bool fills_word(const unit *u, LLVMTypeRef type);
 LLVMTypeRef words_type(const widener *w);
 LLVMValueRef byte_offsets(const widener *w, LLVMValueRef address, LLVMValueRef index, uint32_t row, uint32_t part);
 /* Picks words out of the vectors laid end to end, by the low bits of each index. */

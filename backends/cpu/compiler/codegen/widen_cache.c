@@ -199,8 +199,7 @@ static LLVMValueRef first_address(const widener *w, LLVMValueRef address, uint32
     if (!has_uniform_base(w->s, address))
         return extract_component(w->u, vector_of(w, address, row, 0, 0), 0);
     LLVMValueRef index = extract_component(w->u, vector_of(w, LLVMGetOperand(address, 1), row, 0, 0), 0);
-    return LLVMBuildGEP2(w->u->builder, LLVMGetGEPSourceElementType(address),
-                         scalar_of(w, LLVMGetOperand(address, 0), row), &index, 1, "");
+    return address_at(w, address, row, index);
 }
 
 /* A group of several rows reads a short piece of each, and the groups after it go on where it stopped. */

@@ -29,8 +29,7 @@ static LLVMValueRef checked_address(const piece *p, LLVMValueRef index, int64_t 
     unit *u = p->w->u;
     LLVMBuilderRef b = u->builder;
     LLVMValueRef old = address_of(p->instruction), array = array_argument_of(u, p->w->s, old);
-    LLVMValueRef address = LLVMBuildGEP2(b, LLVMGetGEPSourceElementType(old),
-                                         scalar_of(p->w, LLVMGetOperand(old, 0), p->row), &index, 1, "");
+    LLVMValueRef address = address_at(p->w, old, p->row, index);
     *valid = LLVMBuildAnd(b, *valid, lies_within_array(p->w, array, p->row, address, bytes), "");
     return address;
 }

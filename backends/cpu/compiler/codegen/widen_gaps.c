@@ -62,8 +62,7 @@ static LLVMValueRef measure(comb *c)
     LLVMValueRef shift = LLVMBuildAnd(b, LLVMBuildAnd(b, first_word, tooth, ""), integer(u->i32, lanes - 1), "");
     c->tooth = build_splat(u, build_binary_intrinsic(u, "llvm.umin", tooth, integer(u->i32, lanes)), lanes);
     c->shift = build_splat(u, shift, lanes);
-    c->start = LLVMBuildGEP2(b, LLVMGetGEPSourceElementType(address), scalar_of(w, LLVMGetOperand(address, 0), c->row),
-                             &first, 1, "");
+    c->start = address_at(w, address, c->row, first);
     c->start = build_byte_offset(u, c->start, LLVMBuildMul(b, shift, integer(u->i32, -(int64_t)WORD_BYTES), ""));
 
     LLVMValueRef occupied = any_lane_in_row(w, c->row);

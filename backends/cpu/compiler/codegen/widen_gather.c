@@ -11,6 +11,12 @@ bool has_uniform_base(const shapes *s, LLVMValueRef address)
            is_uniform(shape_of(s, LLVMGetOperand(address, 0)));
 }
 
+LLVMValueRef address_at(const widener *w, LLVMValueRef address, uint32_t row, LLVMValueRef index)
+{
+    return LLVMBuildGEP2(w->u->builder, LLVMGetGEPSourceElementType(address),
+                         scalar_of(w, LLVMGetOperand(address, 0), row), &index, 1, "");
+}
+
 /* What a masked-off lane reads. */
 static LLVMValueRef nowhere(unit *u, LLVMTypeRef pointer)
 {
@@ -34,7 +40,6 @@ void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t row, u
             lanes[lane] = scalar_at(w, address, row, integer(u->i64, (int64_t)part * w->size.lanes + lane));
     } else if (has_uniform_base(w->s, address) &&
                (!mask || array_argument_of(u, w->s, address) == LLVMGetOperand(address, 0))) {
-        LLVMValueRef base = scalar_of(w, LLVMGetOperand(address, 0), row);
         LLVMValueRef indices = vector_of(w, LLVMGetOperand(address, 1), row, part, 0);
         /* Some lane of the tile reads this array, so it has a first element. */
         if (mask)
@@ -42,7 +47,7 @@ void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t row, u
         indices = spill_vector(w, indices);
         for (uint32_t lane = 0; lane < w->size.lanes; lane++) {
             LLVMValueRef index = read_spilled(u, indices, integer(u->i64, lane));
-            lanes[lane] = LLVMBuildGEP2(u->builder, LLVMGetGEPSourceElementType(address), base, &index, 1, "");
+            lanes[lane] = address_at(w, address, row, index);
         }
     } else {
         LLVMValueRef pointers = vector_of(w, address, row, part, 0);

@@ -77,8 +77,7 @@ static LLVMValueRef read_lane(const widener *w, const lane_source *source, uint3
     unit *u = w->u;
     if (source->index) {
         LLVMValueRef index = read_lane(w, source->index, row, part, lane);
-        return LLVMBuildGEP2(u->builder, LLVMGetGEPSourceElementType(source->value),
-                             scalar_of(w, LLVMGetOperand(source->value, 0), row), &index, 1, "");
+        return address_at(w, source->value, row, index);
     }
     if (!source->spills)
         return scalar_at(w, source->value, row,

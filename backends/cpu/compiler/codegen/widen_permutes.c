@@ -51,7 +51,7 @@ static bool fits_word(const unit *u, LLVMValueRef access)
         return false;
     if (type == element_type(type))
         return size_of(u, type) <= WORD_BYTES && LLVMGetAlignment(access) >= size_of(u, type);
-    return component_count(type) > 1 && size_of(u, element_type(type)) * component_count(type) == WORD_BYTES;
+    return fills_word(u, type);
 }
 
 permute_kind find_permute(unit *u, const shapes *s, LLVMValueRef access, uint32_t lanes)

@@ -56,8 +56,7 @@ static run find_run(const piece *p, int64_t stride, uint32_t lane)
         LLVMBuildFreeze(b, vector_of(w, by_index ? LLVMGetOperand(address, 1) : address, p->row, p->part, 0), "");
     LLVMValueRef own = extract_component(u, places, lane);
     if (by_index)
-        own = LLVMBuildGEP2(b, LLVMGetGEPSourceElementType(address), scalar_of(w, LLVMGetOperand(address, 0), p->row),
-                            &own, 1, "");
+        own = address_at(w, address, p->row, own);
     else
         places = LLVMBuildPtrToInt(b, places, LLVMVectorType(u->i64, w->size.lanes), "");
     const int64_t step = by_index ? stride / (int64_t)scale_of(u, address) : stride;

@@ -162,6 +162,8 @@ void widen_irregular_part(const widener *w, LLVMValueRef access, uint32_t row, u
 void find_lane_addresses(const widener *w, LLVMValueRef address, uint32_t row, uint32_t part, LLVMValueRef *lanes);
 /* `all` has `count` elements for each lane, which go to its address. */
 void store_each_share(const widener *w, LLVMValueRef all, uint32_t count, const LLVMValueRef *lanes);
+/* What a uniform address plus one index would be with this index. */
+LLVMValueRef address_at(const widener *w, LLVMValueRef address, uint32_t row, LLVMValueRef index);
 /* Whether it is a uniform address plus one index. */
 bool has_uniform_base(const shapes *s, LLVMValueRef address);
 
